@@ -1,0 +1,21 @@
+"""Remaining useful life of rolling bearings from vibration."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from bearing_rul.datasets.reading import read_recording
+    from bearing_rul.dsp.emd import decompose
+    from bearing_rul.prediction import load_model
+
+__version__ = "0.1.0"
+__all__ = ["decompose", "load_model", "read_recording"]
+
+# Imported on first use, so that a command or a stage pays only for what it calls.
+_HOMES = {"decompose": "dsp.emd", "load_model": "prediction", "read_recording": "datasets.reading"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

@@ -1,0 +1,39 @@
+"""What is known of each bearing's end: the labels, kept apart from the recordings."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from bearing_rul.core.recording import FeatureTable
+from bearing_rul.core.settings import Settings
+
+
+class Bearing(Settings):
+    name: str
+    failed: bool
+    life_s: float  # the age at failure; without a failure, the greatest age that it survived
+    interval_s: float  # the usual time between two snapshots
+
+    def rul_fraction(self, age_s: np.ndarray) -> np.ndarray:
+        """The label: 1 - age / life."""
+        if not self.failed:
+            raise ValueError(f"{self.name} has not failed, so its remaining life is unknown")
+        return 1 - age_s / self.life_s
+
+
+class Catalog(Settings):
+    """The bearings that the pipeline works on."""
+
+    dataset: str
+    simulated: bool
+    channel: str
+    bearings: tuple[Bearing, ...]
+    unused: tuple[str, ...] = ()  # the data set's other bearings, which a split may still name
+
+
+@dataclass(frozen=True)
+class Life:
+    """A training example: one bearing's features, and how it ended."""
+
+    bearing: Bearing
+    table: FeatureTable

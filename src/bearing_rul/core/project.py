@@ -1,0 +1,31 @@
+"""Where a pipeline project keeps its files, relative to its root."""
+
+import os
+from pathlib import Path
+
+from bearing_rul.core.bearing import Catalog
+from bearing_rul.core.files import file_stem, read_json
+
+CUSTOM = Path("data/custom")
+INPUTS = Path("data/inputs.json")
+MANIFEST = Path("data/manifest.json")
+CATALOG = Path("data/catalog.json")
+RECORDINGS = Path("data/recordings")
+FEATURES = Path("data/features")  # a folder for each kind
+SYNTHESIZED = Path("data/synthesized")
+SYNTHESIZED_FEATURES = Path("data/synthesized_features")  # a folder for each kind
+MODELS = Path("models")
+METRICS = Path("metrics")
+
+
+def workspace() -> Path:
+    """The user's project folder, also when DVC runs an experiment in a temporary copy."""
+    return Path(os.environ.get("DVC_ROOT", ".")).resolve()
+
+
+def bearing_file(folder: Path, name: str) -> Path:
+    return folder / f"{file_stem(name)}.safetensors"
+
+
+def read_catalog() -> Catalog:
+    return Catalog.model_validate(read_json(CATALOG))

@@ -1,0 +1,76 @@
+"""One bearing's snapshots, or their features, in time order. Neither holds a label."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from bearing_rul.core.files import read_arrays, write_arrays
+
+QUALITIES = ("ok", "clipped", "non_finite", "dead_sensor", "stopped")
+USABLE = ("ok", "clipped")
+
+
+@dataclass(frozen=True, eq=False)
+class Timeline:
+    """Rows in time order, one a snapshot. Every array field has one entry a row."""
+
+    name: str
+    sample_rate_hz: float
+    number: np.ndarray  # (n,) int64: the number in the file's name, or its place from 1
+    age_s: np.ndarray  # (n,) float64: operating time since the bearing was fitted
+    quality: np.ndarray  # (n,) str, each one of QUALITIES
+
+    def __len__(self) -> int:
+        return len(self.age_s)
+
+    def __getitem__(self, rows: slice | np.ndarray) -> Self:
+        return self._with({name: array[rows] for name, array in self._arrays().items()})
+
+    @property
+    def usable(self) -> np.ndarray:
+        """Which rows say something about the bearing."""
+        return np.isin(self.quality, USABLE)
+
+    @classmethod
+    def join(cls, parts: Sequence[Self]) -> Self:
+        """Consecutive parts of one timeline, as one."""
+        names = parts[0]._arrays()
+        return parts[0]._with({n: np.concatenate([getattr(p, n) for p in parts]) for n in names})
+
+    def save(self, path: Path) -> None:
+        arrays = self._arrays()
+        header = {f.name: getattr(self, f.name) for f in fields(self) if f.name not in arrays}
+        arrays["quality"] = np.array([QUALITIES.index(q) for q in self.quality], np.uint8)
+        write_arrays(path, arrays, header)
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        arrays, header = read_arrays(path)
+        arrays["quality"] = np.array(QUALITIES)[arrays["quality"]]
+        return cls(**header, **arrays)
+
+    def _arrays(self) -> dict[str, np.ndarray]:
+        return {name: value for name, value in vars(self).items() if isinstance(value, np.ndarray)}
+
+    def _with(self, arrays: dict[str, Any]) -> Self:
+        return replace(self, **arrays)
+
+
+@dataclass(frozen=True, eq=False)
+class Recording(Timeline):
+    """One channel of one bearing's vibration."""
+
+    snapshots: np.ndarray  # (n, samples) float32, in g
+
+
+@dataclass(frozen=True, eq=False)
+class FeatureTable(Timeline):
+    """One kind of features of a recording, with what is needed to compute them again."""
+
+    values: np.ndarray  # (n, features) float32; NaN in rows that are not usable
+    kind: str
+    settings: dict[str, Any]
+    samples: int  # the length of the snapshots

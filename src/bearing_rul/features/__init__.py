@@ -1,0 +1,1 @@
+"""Snapshots to feature tables: the one path for training and prediction."""

@@ -1,0 +1,1 @@
+"""Models, and the folders that they are saved in."""

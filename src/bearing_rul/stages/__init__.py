@@ -1,0 +1,1 @@
+"""One thin module per pipeline stage; the only readers of params.yaml."""

@@ -1,0 +1,32 @@
+"""Reading params.yaml."""
+
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from bearing_rul.core.errors import InputError
+from bearing_rul.core.settings import S, parse
+
+FILE = "params.yaml"
+
+
+class Params:
+    def __init__(self, path: Path = Path(FILE)) -> None:
+        try:
+            self.tree = yaml.safe_load(path.read_bytes())
+        except yaml.YAMLError as error:
+            raise InputError(f"{path}: {error}") from None
+
+    def value(self, key: str) -> Any:
+        """The plain value under a dotted key."""
+        found = self.tree
+        for part in key.split("."):
+            if not isinstance(found, dict) or part not in found:
+                raise InputError(f"{FILE}: {key} is missing")
+            found = found[part]
+        return found
+
+    def section(self, key: str, kind: type[S]) -> S:
+        """The validated settings under a dotted key."""
+        return parse(kind, self.value(key), source=FILE, key=key)

@@ -1,0 +1,1 @@
+"""Subsampling, the LSGAN and its fidelity."""

@@ -1,0 +1,1 @@
+"""Protocols, data regimes and the training loop."""

@@ -1,0 +1,15 @@
+"""What dvc.yaml calls: `python src/run.py STAGE [ARGUMENT...]`.
+
+Run as a script, this puts the `src` folder beside it first on the import path. An experiment in
+a temporary copy of the project so runs its own code, not the installed package.
+"""
+
+import sys
+from importlib import import_module
+
+from bearing_rul.core.errors import exit_with_message
+
+if __name__ == "__main__":
+    stage, *arguments = sys.argv[1:]
+    with exit_with_message():
+        import_module(f"bearing_rul.stages.{stage}").main(*arguments)
