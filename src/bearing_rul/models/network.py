@@ -1,0 +1,67 @@
+"""What every neural model shares: its contract, its windows and its way to predict."""
+
+from typing import Any, ClassVar
+
+import numpy as np
+import torch
+from pydantic import Field
+from torch import nn
+
+from bearing_rul.core.recording import FeatureTable
+from bearing_rul.core.settings import Settings
+from bearing_rul.models.scaler import Scaler, Scaling
+
+# Every batch is padded to this size, so a row's result never depends on how many rows follow.
+PREDICTION_BATCH = 128
+
+
+class NetworkOptions(Settings):
+    window: int = Field(default=10, ge=1, le=512)  # snapshots, the current one included
+    scaling: Scaling = "log"
+
+
+class Network(nn.Module):
+    """Built as `Subclass(options, inputs)`, where `inputs` counts one snapshot's features.
+
+    `forward` takes (batch, window, inputs) and returns (batch, k): `rul_fraction` at the window's
+    last k positions. All k are trained; only the last is used to predict.
+    """
+
+    Options: ClassVar[type[NetworkOptions]] = NetworkOptions
+    features: ClassVar[tuple[str, ...]] = ("emd", "fft")
+
+    @classmethod
+    def restore(cls, options: Any, state: dict[str, np.ndarray]) -> "TrainedNetwork":
+        network = cls(options, int(state["inputs"]))
+        network.load_state_dict({k: torch.tensor(state[f"net.{k}"]) for k in network.state_dict()})
+        scaler = Scaler(*(state[f"scaler.{name}"] for name in Scaler._fields))
+        sizes = {name: int(state[name]) for name in ("inputs", "stride")}
+        return TrainedNetwork(network, scaler, window=options.window, **sizes)
+
+
+def window_rows(count: int, *, window: int, stride: int = 1) -> np.ndarray:
+    """(count, window) row numbers: each window ends at its own row; the first row pads."""
+    return np.maximum(np.arange(count)[:, None] - stride * np.arange(window)[::-1], 0)
+
+
+class TrainedNetwork:
+    def __init__(
+        self, network: Network, scaler: Scaler, *, inputs: int, window: int, stride: int
+    ) -> None:
+        self.network, self.scaler = network.cpu().eval(), scaler
+        self.window, self.stride = window, stride
+        self.state = {
+            "inputs": np.array(inputs),
+            "stride": np.array(stride),
+            **{f"scaler.{name}": array for name, array in scaler._asdict().items()},
+            **{f"net.{name}": tensor.numpy() for name, tensor in network.state_dict().items()},
+        }
+
+    @torch.inference_mode()
+    def predict(self, table: FeatureTable) -> dict[str, np.ndarray]:
+        values = torch.from_numpy(self.scaler.apply(table.values))
+        rows = window_rows(len(table), window=self.window, stride=self.stride)
+        rows = np.pad(rows, ((0, -len(rows) % PREDICTION_BATCH), (0, 0)))
+        batches = torch.from_numpy(rows).split(PREDICTION_BATCH)
+        outputs = torch.cat([self.network(values[batch])[:, -1] for batch in batches])
+        return {"rul_fraction": outputs[: len(table)].clamp(0, 1).double().numpy()}

@@ -1,0 +1,72 @@
+"""A saved model: a folder with `model.json` and `weights.safetensors`, and no pickle."""
+
+from hashlib import sha256
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from bearing_rul.core.bearing import Bearing
+from bearing_rul.core.errors import InputError
+from bearing_rul.core.files import read_arrays, read_json, write_arrays, write_json
+from bearing_rul.core.settings import Settings, parse
+
+FORMAT_VERSION = 1
+CARD, WEIGHTS = "model.json", "weights.safetensors"
+
+
+class ModelCard(Settings):
+    """All that is needed, beside the weights, to rebuild a model and feed it."""
+
+    variant: str
+    model: str
+    options: dict[str, Any]
+    features: str
+    feature_settings: dict[str, Any]
+    sample_rate_hz: float
+    samples: int
+    dataset: str
+    simulated: bool
+    channel: str
+    seed: int
+    trained_on: tuple[Bearing, ...]
+
+
+class SavedModel(NamedTuple):
+    card: ModelCard
+    state: dict[str, np.ndarray]
+    familiar: np.ndarray  # see familiarity.py
+
+    def save(self, folder: Path) -> None:
+        write_arrays(folder / WEIGHTS, {**self.state, "familiar": self.familiar})
+        header = {"format_version": FORMAT_VERSION, "weights_sha256": _digest(folder)}
+        write_json(folder / CARD, header | self.card.model_dump(mode="json"))
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        """Read a fit's folder, or the final fit in a variant's."""
+        if (folder / "final").is_dir():
+            folder = folder / "final"
+        path = folder / CARD
+        if not path.is_file():
+            raise InputError(f"{folder} is not a saved model: it has no {CARD}")
+        try:
+            content = dict(read_json(path))
+            version, digest = int(content.pop("format_version")), content.pop("weights_sha256", "")
+        except (ValueError, TypeError, KeyError) as error:
+            raise InputError(f"{path} is damaged ({type(error).__name__}: {error})") from None
+        if version > FORMAT_VERSION:
+            raise InputError(
+                f"{path} has format version {version}, and this bearing-rul reads up to "
+                f"{FORMAT_VERSION}: upgrade it"
+            )
+        card = parse(ModelCard, content, source=str(path))
+        if _digest(folder) != digest:
+            raise InputError(f"{folder / WEIGHTS} is damaged: its checksum differs from {CARD}'s")
+        state, _ = read_arrays(folder / WEIGHTS)
+        familiar = state.pop("familiar")
+        return cls(card, state, familiar)
+
+
+def _digest(folder: Path) -> str:
+    return sha256((folder / WEIGHTS).read_bytes()).hexdigest()

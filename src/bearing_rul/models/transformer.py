@@ -1,0 +1,138 @@
+"""Paper B's encoder-decoder Transformer, and its CNN-Transformer comparison model.
+
+Every attention is causal, so each position of a window carries a loss. The decoder's queries are
+made from the features: the labels that the paper feeds it would hand over the answer.
+"""
+
+from typing import Literal, Self
+
+import torch
+from pydantic import Field, model_validator
+from torch import Tensor, nn
+
+from bearing_rul.models.network import Network, NetworkOptions
+
+
+class TransformerOptions(NetworkOptions):
+    width: int = Field(default=32, ge=2, le=2048, multiple_of=2)
+    heads: int = Field(default=2, ge=1)
+    layers: int = Field(default=6, ge=1, le=24)  # in the encoder, and as many in the decoder
+    norm: Literal["pre", "post"] = "pre"
+    activation: Literal["gelu", "relu"] = "gelu"
+    dropout: float = Field(default=0.1, ge=0, lt=1)  # of the input features
+
+    @model_validator(mode="after")
+    def _heads_divide_width(self) -> Self:
+        if self.width % self.heads:
+            raise ValueError(f"heads ({self.heads}) must divide width ({self.width})")
+        return self
+
+
+def sinusoids(length: int, width: int) -> Tensor:
+    """(length, width): sin and cos, in turn, of position / 10000 ** (2 i / width)."""
+    angles = torch.arange(length)[:, None] / 10000 ** (torch.arange(0, width, 2) / width)
+    return torch.stack([angles.sin(), angles.cos()], dim=-1).flatten(1)
+
+
+class Attention(nn.Module):
+    """Causal multi-head attention over (batch * window, width) tokens."""
+
+    def __init__(self, options: TransformerOptions) -> None:
+        super().__init__()
+        self.window, self.heads = options.window, options.heads
+        self.query = nn.Linear(options.width, options.width)
+        self.key_value = nn.Linear(options.width, 2 * options.width)
+        self.output = nn.Linear(options.width, options.width)
+
+    def forward(self, tokens: Tensor, memory: Tensor | None = None) -> Tensor:
+        size = tokens.shape[1] // self.heads
+        query = self.query(tokens).view(-1, self.window, self.heads, size).transpose(1, 2)
+        pairs = self.key_value(tokens if memory is None else memory)
+        key, value = pairs.view(-1, self.window, 2, self.heads, size).permute(2, 0, 3, 1, 4)
+        mixed = nn.functional.scaled_dot_product_attention(query, key, value, is_causal=True)
+        return self.output(mixed.transpose(1, 2).reshape(tokens.shape))
+
+
+class Residual(nn.Module):
+    """A sub-layer with its skip connection, and layer norm before or after."""
+
+    def __init__(self, inner: nn.Module, options: TransformerOptions) -> None:
+        super().__init__()
+        self.inner, self.norm, self.before = (
+            inner,
+            nn.LayerNorm(options.width),
+            options.norm == "pre",
+        )
+
+    def forward(self, tokens: Tensor, *memory: Tensor) -> Tensor:
+        if self.before:
+            return tokens + self.inner(self.norm(tokens), *memory)
+        return self.norm(tokens + self.inner(tokens, *memory))
+
+
+class Stack(nn.Module):
+    """An encoder or, where it attends to a memory, a decoder."""
+
+    positions: Tensor
+
+    def __init__(self, options: TransformerOptions, *, decoder: bool) -> None:
+        super().__init__()
+        width, count = options.width, options.layers
+        activation = {"gelu": nn.GELU, "relu": nn.ReLU}[options.activation]
+
+        def feed_forward() -> nn.Module:
+            return nn.Sequential(
+                nn.Linear(width, 2 * width), activation(), nn.Linear(2 * width, width)
+            )
+
+        self.attend = nn.ModuleList(Residual(Attention(options), options) for _ in range(count))
+        self.recall = nn.ModuleList(
+            Residual(Attention(options), options) for _ in range(count * decoder)
+        )
+        self.feed = nn.ModuleList(Residual(feed_forward(), options) for _ in range(count))
+        self.norm = nn.LayerNorm(width) if options.norm == "pre" else nn.Identity()
+        self.register_buffer("positions", sinusoids(options.window, width), persistent=False)
+
+    def forward(self, embedded: Tensor, memory: Tensor | None = None) -> Tensor:
+        tokens = (embedded + self.positions).flatten(0, 1)
+        for layer, (attend, feed) in enumerate(zip(self.attend, self.feed, strict=True)):
+            tokens = attend(tokens)
+            if memory is not None:
+                tokens = self.recall[layer](tokens, memory)
+            tokens = feed(tokens)
+        return self.norm(tokens)
+
+
+class Transformer(Network):
+    Options = TransformerOptions
+
+    def __init__(self, options: TransformerOptions, inputs: int) -> None:
+        super().__init__()
+        self.dropout = nn.Dropout(options.dropout)
+        self.embed = nn.Linear(inputs, 2 * options.width)
+        self.encoder, self.decoder = Stack(options, decoder=False), Stack(options, decoder=True)
+        self.output = nn.Linear(options.width, 1)
+
+    def forward(self, windows: Tensor) -> Tensor:
+        source, queries = self.embed(self.dropout(windows)).chunk(2, dim=-1)
+        return self.output(self.decoder(queries, self.encoder(source))).view(windows.shape[:2])
+
+
+class CnnTransformer(Network):
+    """Two causal convolutions over time, then a Transformer encoder."""
+
+    Options = TransformerOptions
+
+    def __init__(self, options: TransformerOptions, inputs: int) -> None:
+        super().__init__()
+        self.convolutions = nn.Sequential(
+            nn.Dropout(options.dropout),
+            *(nn.ZeroPad1d((2, 0)), nn.Conv1d(inputs, options.width, 3), nn.ReLU()),
+            *(nn.ZeroPad1d((2, 0)), nn.Conv1d(options.width, options.width, 3)),
+        )
+        self.encoder = Stack(options, decoder=False)
+        self.output = nn.Linear(options.width, 1)
+
+    def forward(self, windows: Tensor) -> Tensor:
+        embedded = self.convolutions(windows.transpose(1, 2)).transpose(1, 2)
+        return self.output(self.encoder(embedded)).view(windows.shape[:2])

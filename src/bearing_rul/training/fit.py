@@ -1,0 +1,60 @@
+"""One fit: a variant trained on one fold with one seed. It runs in a worker process."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from bearing_rul.core.bearing import Life
+from bearing_rul.core.errors import InputError
+from bearing_rul.core.recording import FeatureTable
+from bearing_rul.models.registry import Fitted, is_network, model_class
+from bearing_rul.training.settings import Recipe, Variant
+
+
+@dataclass(frozen=True)
+class FitJob:
+    name: str
+    variant: Variant
+    recipe: Recipe | None  # for a network
+    seed: int
+    lives: list[Life]
+    real_snapshots: int  # in the training bearings, whatever the regime keeps: sets the steps
+    stride: int
+    scored: list[FeatureTable]  # with no label
+
+
+class FitResult(NamedTuple):
+    name: str
+    options: dict[str, Any]
+    state: dict[str, np.ndarray]
+    losses: list[tuple[int, float]]
+    predictions: dict[str, dict[str, np.ndarray]]  # by bearing, then by column
+
+
+def fit(job: FitJob) -> FitResult:
+    try:
+        return _fit(job)
+    except InputError as error:
+        raise InputError(f"{job.name}: {error}") from None
+
+
+def _fit(job: FitJob) -> FitResult:
+    kind = model_class(job.variant.model)
+    options = kind.Options.model_validate(job.variant.options)
+    model: Fitted
+    if is_network(job.variant.model):
+        from bearing_rul.training.loop import train_network  # imports torch
+
+        assert job.recipe is not None
+        steps = job.recipe.steps(job.real_snapshots)
+        model, losses = train_network(
+            kind, options, job.lives, job.recipe, steps=steps, stride=job.stride, seed=job.seed
+        )
+    else:
+        model, losses = kind.fit(options, job.lives, job.seed), []
+    predictions = {table.name: model.predict(table) for table in job.scored}
+    for name, columns in predictions.items():
+        if not np.isfinite(columns["rul_fraction"]).all():
+            raise InputError(f"its predictions for {name} are not finite")
+    return FitResult(job.name, options.model_dump(mode="json"), model.state, losses, predictions)
