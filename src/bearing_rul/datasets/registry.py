@@ -1,0 +1,29 @@
+"""The data sets, by the name that `dataset` takes in params.yaml.
+
+A data set is a module with:
+
+- `Source`: its settings, under `datasets.<name>`;
+- `SIMULATED`: whether its recordings are made up;
+- `fetch(source)`: makes sure that the raw files are there, and returns plain values that hold no
+  path and change when the files do;
+- `read(source, channel)`: yields each `Bearing` with its `Recording`, all at one sample rate and
+  snapshot length;
+- `unused(source)`: the names of its bearings that `read` leaves out.
+"""
+
+from types import ModuleType
+
+from bearing_rul.core.errors import InputError
+from bearing_rul.datasets import phm2012, simulated, xjtu_sy
+
+DATASETS: dict[str, ModuleType] = {
+    "simulated": simulated,
+    "phm2012": phm2012,
+    "xjtu_sy": xjtu_sy,
+}
+
+
+def dataset_named(name: object) -> ModuleType:
+    if not isinstance(name, str) or name not in DATASETS:
+        raise InputError(f"dataset must be one of {', '.join(DATASETS)}, got {name!r}")
+    return DATASETS[name]

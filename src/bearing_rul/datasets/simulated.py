@@ -1,0 +1,92 @@
+"""The simulated rig as a data set: written as PHM2012's files, and read by the same reader."""
+
+from collections.abc import Iterator
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from pydantic import Field
+
+from bearing_rul.core.bearing import Bearing
+from bearing_rul.core.errors import InputError
+from bearing_rul.core.progress import progress
+from bearing_rul.core.recording import Recording
+from bearing_rul.core.settings import Settings
+from bearing_rul.datasets import phm2012, rig
+from bearing_rul.datasets.lives import describe, life_files, whole_life
+from bearing_rul.datasets.raw_data import raw_folder, writing
+
+SIMULATED = True
+FULL_SCALE = 50_000  # the sensor's range, in thousandths of g
+
+
+class Source(Settings):
+    seed: int = Field(ge=0)
+    bearings: int = Field(ge=2, le=100)
+    median_snapshots: int = Field(ge=rig.SHORTEST_LIFE, le=5000)
+
+
+def fetch(source: Source) -> dict[str, Any]:
+    return {"bearings": {name: describe(paths) for name, paths in _files(source).items()}}
+
+
+def read(source: Source, channel: str) -> Iterator[tuple[Bearing, Recording]]:
+    for name, paths in _files(source).items():
+        snapshots = phm2012.read_files(paths, channel)
+        yield whole_life(
+            name, snapshots, sample_rate_hz=phm2012.SAMPLE_RATE_HZ, interval_s=phm2012.INTERVAL_S
+        )
+
+
+def unused(source: Source) -> tuple[str, ...]:
+    return ()
+
+
+def write_life(folder: Path, horizontal: np.ndarray, vertical: np.ndarray) -> None:
+    """Write two channels in g, each (n, 2560), as one bearing's PHM2012 files."""
+    folder.mkdir(parents=True)
+    counts = np.rint(np.stack([horizontal, vertical], axis=1) * 1000).astype(np.int32)
+    counts = counts.clip(-FULL_SCALE, FULL_SCALE)
+    lowest = int(counts.min())
+    # Formatting each value once is several times faster than formatting each sample.
+    spelt = np.array([f",{c / 1000:g}" for c in range(lowest, int(counts.max()) + 1)], object)
+    fields = np.full((counts.shape[2], 5), "\n", object)
+    fields[:, 1] = [f"{row * 1e6 / phm2012.SAMPLE_RATE_HZ:.0f}" for row in range(len(fields))]
+    for index, channels in enumerate(counts):
+        second = round(index * phm2012.INTERVAL_S)
+        fields[:, 0] = f"{second // 3600 % 24},{second // 60 % 60},{second % 60},"
+        fields[:, 2:4] = spelt[channels.T - lowest]
+        text = "".join(fields.ravel().tolist())
+        (folder / phm2012.SPELLING.format(index + 1)).write_bytes(text.encode())
+
+
+def _files(source: Source) -> dict[str, list[Path]]:
+    """Each bearing's files, simulated first if they are not there."""
+    # Other settings or other code make another folder, so none is ever out of date.
+    code = Path(__file__).read_bytes() + Path(rig.__file__).read_bytes()
+    key = sha256(f"{source.model_dump_json()}{np.__version__}".encode() + code).hexdigest()
+    folder = raw_folder("simulated") / key[:16]
+    lengths = rig.lifetimes(source.seed, source.bearings, source.median_snapshots)
+    counts = {f"Bearing1_{index}": length for index, length in enumerate(lengths, 1)}
+    if not folder.exists():
+        with writing(folder.parent) as staging:
+            if not folder.exists():
+                _simulate(source, counts, staging)
+                staging.rename(folder)
+    try:
+        return {
+            name: life_files(folder / name, phm2012.FILE, phm2012.SPELLING, count)
+            for name, count in counts.items()
+        }
+    except (InputError, FileNotFoundError) as error:
+        raise InputError(f"{error}. Delete {folder} to simulate it again") from None
+
+
+def _simulate(source: Source, counts: dict[str, int], folder: Path) -> None:
+    for index, name in enumerate(progress(counts, "simulating"), 1):
+        rng = np.random.default_rng([source.seed, index])  # more bearings change no earlier one
+        horizontal = rig.life(rng, counts[name], sudden=index % 3 == 0)
+        # Away from the load, the second sensor gets the same motion weaker and later.
+        vertical = 0.6 * np.roll(horizontal, 3, axis=1) + rng.normal(0, 0.2, horizontal.shape)
+        write_life(folder / name, horizontal, vertical)

@@ -1,0 +1,61 @@
+"""Read one channel of every bearing, and keep the snapshots that say something about it."""
+
+import sys
+from collections import Counter
+from dataclasses import replace
+from typing import Literal
+
+from bearing_rul.core.bearing import Catalog
+from bearing_rul.core.errors import InputError
+from bearing_rul.core.files import write_json
+from bearing_rul.core.progress import progress
+from bearing_rul.core.project import CATALOG, RECORDINGS, bearing_file
+from bearing_rul.core.recording import Recording
+from bearing_rul.core.settings import Settings
+from bearing_rul.datasets.quality import assess
+from bearing_rul.datasets.registry import dataset_named
+from bearing_rul.stages.params import Params
+
+
+class Extract(Settings):
+    channel: Literal["horizontal", "vertical"]
+
+
+def main() -> None:
+    params = Params()
+    name = params.value("dataset")
+    dataset = dataset_named(name)
+    source = params.section(f"datasets.{name}", dataset.Source)
+    channel = params.section("extract", Extract).channel
+    bearings = []
+    for bearing, recording in progress(dataset.read(source, channel), "extracting bearings"):
+        _usable(recording, channel).save(bearing_file(RECORDINGS, bearing.name))
+        bearings.append(bearing)
+    catalog = Catalog(
+        dataset=name,
+        simulated=dataset.SIMULATED,
+        channel=channel,
+        bearings=tuple(bearings),
+        unused=dataset.unused(source),
+    )
+    write_json(CATALOG, catalog.model_dump())
+
+
+def _usable(recording: Recording, channel: str) -> Recording:
+    """The usable rows; the others are reported."""
+    if (recording.quality == "ok").all():  # its reader found no fault, or looked for none
+        recording = replace(recording, quality=assess(recording.snapshots))
+    usable = recording.usable
+    faults = Counter(recording.quality[recording.quality != "ok"].tolist())
+    summary = ", ".join(f"{count} {quality}" for quality, count in sorted(faults.items()))
+    if usable.sum() < 2:
+        raise InputError(
+            f"{recording.name}: {usable.sum()} of {len(recording)} snapshots are usable on the "
+            f"{channel} channel ({summary}), too few to learn from"
+        )
+    if faults:
+        print(
+            f"{recording.name}: {summary}; {usable.sum()} of {len(recording)} snapshots kept",
+            file=sys.stderr,
+        )
+    return recording if usable.all() else recording[usable]
