@@ -1,0 +1,59 @@
+"""Fill each failed bearing's life from a few of its snapshots, and measure the fidelity."""
+
+import csv
+import io
+import math
+from pathlib import Path
+
+from bearing_rul.core import project
+from bearing_rul.core.files import write_arrays, write_text
+from bearing_rul.core.parallel import in_parallel
+from bearing_rul.core.progress import progress
+from bearing_rul.core.recording import Recording
+from bearing_rul.stages.params import Params
+from bearing_rul.synthesis.fidelity import FIDELITY, IMPACTS
+from bearing_rul.synthesis.filling import Job, fill
+from bearing_rul.synthesis.settings import LsganBudget, Synthesis
+
+Scores = dict[str, dict[str, dict[str, float]]]  # by bearing, source and measure
+
+
+def main() -> None:
+    params = Params()
+    settings = params.section("synthesize", Synthesis)
+    steps = params.section(f"budgets.{params.value('budget')}.lsgan", LsganBudget).steps
+    bearings = [bearing for bearing in project.read_catalog().bearings if bearing.failed]
+    recordings, generators = project.SYNTHESIZED / "recordings", project.SYNTHESIZED / "generators"
+    recordings.mkdir(parents=True, exist_ok=True)
+    generators.mkdir(exist_ok=True)
+
+    jobs = (
+        Job(
+            Recording.load(project.bearing_file(project.RECORDINGS, b.name)),
+            b.life_s,
+            settings,
+            steps,
+        )
+        for b in bearings
+    )
+    # Filled in ahead, so that the rows keep the catalog's order whichever job ends first.
+    fidelity: Scores = {bearing.name: {} for bearing in bearings}
+    impacts = dict(fidelity)
+    for filled in progress(in_parallel(fill, jobs), "synthesize", total=len(bearings)):
+        name = filled.recording.name
+        filled.recording.save(project.bearing_file(recordings, name))
+        write_arrays(project.bearing_file(generators, name), *filled.generator)
+        fidelity[name], impacts[name] = filled.fidelity, filled.impacts
+    _write_scores(project.METRICS / "fidelity.csv", FIDELITY, fidelity)
+    _write_scores(project.METRICS / "impacts.csv", IMPACTS, impacts)
+
+
+def _write_scores(path: Path, measures: tuple[str, ...], scores: Scores) -> None:
+    text = io.StringIO()
+    table = csv.writer(text, lineterminator="\n")
+    table.writerow(["bearing", "source", *measures])
+    for bearing, sources in scores.items():
+        for source, values in sources.items():
+            cells = ["" if math.isnan(values[m]) else round(values[m], 5) for m in measures]
+            table.writerow([bearing, source, *cells])
+    write_text(path, text.getvalue())
