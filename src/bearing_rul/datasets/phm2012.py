@@ -16,9 +16,8 @@ from bearing_rul.core.bearing import Bearing
 from bearing_rul.core.errors import InputError
 from bearing_rul.core.recording import Recording
 from bearing_rul.core.settings import Settings
-from bearing_rul.datasets.download import Mirror
 from bearing_rul.datasets.lives import describe, whole_life
-from bearing_rul.datasets.published import Publication, locate
+from bearing_rul.datasets.published import Mirror, Publication, locate
 from bearing_rul.datasets.snapshot_csv import Shape, first_row, read_column
 
 SIMULATED = False
@@ -88,6 +87,10 @@ def read(source: Source, channel: str) -> Iterator[tuple[Bearing, Recording]]:
         horizontal = _verified(name, paths)
         snapshots = horizontal if channel == "horizontal" else read_files(paths, channel)
         yield whole_life(name, snapshots, sample_rate_hz=SAMPLE_RATE_HZ, interval_s=INTERVAL_S)
+
+
+def failures(source: Source) -> dict[str, bool]:
+    return dict.fromkeys(sorted(source.bearings), True)
 
 
 def unused(source: Source) -> tuple[str, ...]:

@@ -1,14 +1,29 @@
-"""Finding a public data set's bearings."""
+"""Getting a public data set's bearings: from an unpacked copy, an archive, or a mirror."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+import shutil
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
+from hashlib import sha256
 from pathlib import Path
+from typing import IO
+
+from pydantic import Field
 
 from bearing_rul.core.errors import InputError
-from bearing_rul.datasets.download import Mirror
+from bearing_rul.core.settings import Settings
+from bearing_rul.datasets.archives import packed_folders
 from bearing_rul.datasets.lives import life_files, numbered, walk
-from bearing_rul.datasets.raw_data import raw_folder
+from bearing_rul.datasets.raw_data import raw_folder, writing
+
+
+class Mirror(Settings):
+    """An address of a data set's ZIP archive."""
+
+    url: str = Field(pattern=r"^https?://[^\s/]+/\S*$")
+    sha256: str | None = Field(None, pattern=r"^[0-9a-fA-F]{64}$")
 
 
 @dataclass(frozen=True)
@@ -20,7 +35,7 @@ class Publication:
     file: re.Pattern[str]  # a snapshot file's name; group 1 is its number
     spelling: str  # makes a file's name of its number
     verify: Callable[[str, list[Path]], object]  # raises InputError on a bearing's wrong content
-    by_hand: str  # how to get the files without this program
+    by_hand: str  # what to fetch where this program cannot
     truncated: Mapping[str, int] = field(default_factory=dict)  # counts of copies that stop early
     in_parts: bool = False  # whether to fetch only the wanted files of an archive
 
@@ -32,18 +47,130 @@ class Publication:
                 raise ValueError(f"{name} is listed twice")
         return names
 
+    def files(self, name: str, folder: Path) -> list[Path]:
+        return life_files(folder, self.file, self.spelling, self.counts[name])
+
 
 def locate(
     publication: Publication, names: Sequence[str], mirrors: Sequence[Mirror]
 ) -> dict[str, list[Path]]:
-    """Each named bearing's files, in order."""
-    folder = raw_folder(publication.dataset)
-    found = {}
-    for name in sorted(names):
-        copies = [p for p in walk(folder) if p.name.lower() == name.lower()]
-        if not copies:
-            raise InputError(f"{folder} lacks {name}. {publication.by_hand}")
-        fullest = max(copies, key=lambda copy: len(numbered(copy, publication.file)))
-        count = publication.counts[name]
-        found[name] = life_files(fullest, publication.file, publication.spelling, count)
-    return found
+    """Each named bearing's files, in order, unpacked or downloaded first where they are absent."""
+    search = _Search(publication, raw_folder(publication.dataset), sorted(names))
+    search.look()
+    if search.absent:
+        with search.noting(), writing(search.folder) as staging:
+            search.obtain(mirrors, staging)
+    if search.absent:
+        raise InputError(search.advice(mirrors))
+    return dict(sorted(search.found.items()))
+
+
+@dataclass
+class _Search:
+    publication: Publication
+    folder: Path
+    names: list[str]
+    found: dict[str, list[Path]] = field(default_factory=dict)
+    cut_short: set[str] = field(default_factory=set)
+    faults: list[str] = field(default_factory=list)
+
+    @property
+    def absent(self) -> list[str]:
+        return [name for name in self.names if name not in self.found]
+
+    def look(self) -> None:
+        """Take what is unpacked. A damaged copy is an error, unless a whole one is there too."""
+        folders = [path for path in walk(self.folder) if path.is_dir()]
+        for name in self.absent:
+            copies = [path for path in folders if path.name.lower() == name.lower()]
+            sizes = {copy: len(numbered(copy, self.publication.file)) for copy in copies}
+            lives = [copy for copy in copies if self._may_be_whole(name, sizes[copy])]
+            faults = []
+            for copy in sorted(lives, key=lambda copy: -sizes[copy]):
+                try:
+                    self.found[name] = self.publication.files(name, copy)
+                    break
+                except InputError as error:
+                    faults.append(error)
+            if faults and name not in self.found:
+                raise InputError(f"{faults[0]}. Mend the folder, or delete it to fetch it again")
+
+    def obtain(self, mirrors: Sequence[Mirror], staging: Path) -> None:
+        self.look()  # another process may have done the work while this one waited
+        archives = [path for path in walk(self.folder) if path.suffix.lower() == ".zip"]
+        for archive in archives:
+            if self.absent:
+                with self.noting():
+                    self._unpack(archive, str(archive), staging)
+        for mirror in mirrors:
+            if self.absent:
+                with self.noting():
+                    self._download(mirror, staging)
+        if not self.absent:
+            for fault in self.faults:
+                print(f"passed over {fault}", file=sys.stderr)
+
+    @contextmanager
+    def noting(self) -> Iterator[None]:
+        """One source's fault leaves the next source to try."""
+        try:
+            yield
+        except InputError as error:
+            self.faults.append(str(error))
+
+    def advice(self, mirrors: Sequence[Mirror]) -> str:
+        lines = [f"{self.folder} lacks {', '.join(self.absent)}", *self.faults]
+        if cut_short := [name for name in self.absent if name in self.cut_short]:
+            lines.append(f"Test_set's truncated copies are no whole lives: {', '.join(cut_short)}")
+        lines.append(f"Put {self.publication.by_hand} in {self.folder}, and run again.")
+        lines += [f"The archive is at {mirror.url}" for mirror in mirrors]
+        lines.append("BEARING_RUL_DATA chooses another folder for raw data.")
+        return "\n  ".join(lines)
+
+    def _may_be_whole(self, name: str, files: int) -> bool:
+        if files == self.publication.truncated.get(name):
+            self.cut_short.add(name)
+            return False
+        return files > 0
+
+    def _download(self, mirror: Mirror, staging: Path) -> None:
+        from bearing_rul.datasets.download import Remote
+
+        print(f"fetching {mirror.url}", file=sys.stderr)
+        remote = Remote(mirror.url)
+        if self.publication.in_parts and (file := remote.open()):
+            self._unpack(file, mirror.url, staging)
+        else:
+            name = f"download-{sha256(repr(mirror).encode()).hexdigest()[:8]}.zip"
+            partial = self.folder / f".{name}.partial"
+            remote.save(partial, mirror.sha256)
+            try:
+                self._unpack(partial, mirror.url, staging)
+            except InputError:
+                partial.unlink()
+                raise
+            partial.replace(self.folder / name)  # it may hold bearings that are wanted later
+        if self.absent:
+            raise InputError(f"{mirror.url}: holds no whole life of {', '.join(self.absent)}")
+
+    def _unpack(self, file: Path | IO[bytes], origin: str, staging: Path) -> None:
+        """Take the absent bearings. Each appears only once it is whole and verified."""
+        with closing(packed_folders(file, origin, self.publication.file, staging)) as folders:
+            for packed in folders:
+                name = packed.name.capitalize()
+                if name not in self.absent or not self._may_be_whole(name, len(packed.members)):
+                    continue
+                if len(packed.members) > 2 * self.publication.counts[name]:
+                    raise InputError(f"{packed.origin}: far too many files for {name}")
+                draft, target = staging / name, self.folder / "unpacked" / name
+                shutil.rmtree(draft, ignore_errors=True)
+                packed.unpack(draft)
+                try:
+                    self.publication.verify(name, self.publication.files(name, draft))
+                except InputError as error:
+                    raise InputError(str(error).replace(str(staging), packed.origin)) from None
+                target.parent.mkdir(exist_ok=True)
+                draft.rename(target)
+                self.found[name] = self.publication.files(name, target)
+                if not self.absent:
+                    return

@@ -8,6 +8,7 @@ A data set is a module with:
   path and change when the files do;
 - `read(source, channel)`: yields each `Bearing` with its `Recording`, all at one sample rate and
   snapshot length;
+- `failures(source)`: for each bearing that `read` yields, whether it failed; reads no snapshot;
 - `unused(source)`: the names of its bearings that `read` leaves out.
 """
 

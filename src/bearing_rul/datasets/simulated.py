@@ -39,6 +39,10 @@ def read(source: Source, channel: str) -> Iterator[tuple[Bearing, Recording]]:
         )
 
 
+def failures(source: Source) -> dict[str, bool]:
+    return {f"Bearing1_{index}": True for index in range(1, source.bearings + 1)}
+
+
 def unused(source: Source) -> tuple[str, ...]:
     return ()
 

@@ -1,6 +1,7 @@
 """One column of CSV files whose shape is known in advance, a snapshot a file."""
 
-from collections.abc import Sequence
+import sys
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from bearing_rul.core.errors import InputError
 
 CHANNELS = ("horizontal", "vertical")  # the last two columns
 MAX_ROW_BYTES = 200  # the publishers' rows take under 45
+BULK_FILES = 2000  # from here on, loading the compiled parser saves time
 
 
 @dataclass(frozen=True)
@@ -32,25 +34,53 @@ def read_column(paths: Sequence[Path], shape: Shape, channel: str) -> np.ndarray
         raise InputError(f"the channel must be {' or '.join(CHANNELS)}, got {channel!r}")
     column = shape.columns - len(CHANNELS) + CHANNELS.index(channel)
     snapshots = np.empty((len(paths), shape.samples), np.float32)
-    for row, path in enumerate(paths):
-        with np.errstate(over="ignore"):
-            snapshots[row] = _parse(path, shape, column)
+    rows: Iterable[int] = range(len(paths))
+    loaded = "bearing_rul.datasets.plain_decimals" in sys.modules
+    if not shape.header_rows and (loaded or len(paths) >= BULK_FILES):
+        rows = _parse_plain(paths, shape, column, snapshots)
+    with np.errstate(over="ignore"):
+        for row in rows:
+            snapshots[row] = _parse(paths[row], shape, column)
     return snapshots
+
+
+def _parse_plain(paths: Sequence[Path], shape: Shape, column: int, out: np.ndarray) -> list[int]:
+    """Fill the rows of plain files, with the same bits as `_parse`. Returns the other rows."""
+    from bearing_rul.datasets.plain_decimals import WINDOW, parse_column
+
+    buffer = bytearray((shape.samples + 2) * WINDOW)
+    text = np.frombuffer(buffer, np.uint8)
+    declined = []
+    for row, path in enumerate(paths):
+        with path.open("rb", buffering=0) as file:
+            size = file.readinto(buffer)
+        separator = ord(_separator(buffer))
+        if not parse_column(text, size, separator, shape.columns, column, out[row]):
+            declined.append(row)
+    return declined
+
+
+def _separator(text: bytes | bytearray) -> str:
+    return ";" if b";" in text[:MAX_ROW_BYTES] else ","
 
 
 def _parse(path: Path, shape: Shape, column: int) -> np.ndarray:
     import pyarrow
     from pyarrow import csv
 
-    if path.stat().st_size > shape.samples * MAX_ROW_BYTES:
+    size = path.stat().st_size
+    if size > shape.samples * MAX_ROW_BYTES:
         raise InputError(f"{path}: far too large for a snapshot of {shape.samples} samples")
-    text = path.read_bytes()
+    # Arrow's own memory: its reading thread may outlive the interpreter, so it holds no object.
+    text = pyarrow.allocate_buffer(size)
+    with path.open("rb") as file:
+        text = text.slice(0, file.readinto(text))
     names = [str(index) for index in range(shape.columns)]
     try:
         table = csv.read_csv(
             pyarrow.BufferReader(text),
             csv.ReadOptions(column_names=names, skip_rows=shape.header_rows, use_threads=False),
-            csv.ParseOptions(delimiter=";" if b";" in text[:MAX_ROW_BYTES] else ","),
+            csv.ParseOptions(delimiter=_separator(text[:MAX_ROW_BYTES].to_pybytes())),
             csv.ConvertOptions(
                 include_columns=[names[column]],
                 column_types={names[column]: pyarrow.float64()},

@@ -16,6 +16,8 @@ from bearing_rul.datasets.quality import assess
 from bearing_rul.datasets.registry import dataset_named
 from bearing_rul.stages.params import Params
 
+BROKEN_SHARE = 0.9  # of a channel's snapshots; past it, the channel was not recorded
+
 
 class Extract(Settings):
     channel: Literal["horizontal", "vertical"]
@@ -48,10 +50,11 @@ def _usable(recording: Recording, channel: str) -> Recording:
     usable = recording.usable
     faults = Counter(recording.quality[recording.quality != "ok"].tolist())
     summary = ", ".join(f"{count} {quality}" for quality, count in sorted(faults.items()))
-    if usable.sum() < 2:
+    broken = faults["dead_sensor"] + faults["non_finite"] > BROKEN_SHARE * len(recording)
+    if broken or not usable.any():
         raise InputError(
             f"{recording.name}: {usable.sum()} of {len(recording)} snapshots are usable on the "
-            f"{channel} channel ({summary}), too few to learn from"
+            f"{channel} channel ({summary}), too few to learn from. Check extract.channel"
         )
     if faults:
         print(
