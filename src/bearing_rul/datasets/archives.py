@@ -1,6 +1,7 @@
 """Taking bearings' folders out of ZIP archives, and out of the archives within them."""
 
 import lzma
+import os
 import re
 import shutil
 import stat
@@ -45,6 +46,8 @@ def packed_folders(
     file: Path | IO[bytes], origin: str, snapshot: re.Pattern[str], scratch: Path, level: int = 1
 ) -> Generator[PackedFolder, None, None]:
     """Each bearing's folder, valid until the next is drawn. `origin` names `file` in errors."""
+    if isinstance(file, Path) and not os.access(file, os.R_OK):
+        raise InputError(f"{origin}: cannot be opened for reading")
     with _reading(origin):
         archive = ZipFile(file)
     with archive:

@@ -11,6 +11,7 @@ import numpy as np
 from bearing_rul.core.bearing import Bearing
 from bearing_rul.core.errors import InputError
 from bearing_rul.core.recording import Recording
+from bearing_rul.datasets.quality import assess
 
 BEARING = re.compile(r"Bearing\d_\d+", re.IGNORECASE)
 MAX_DEPTH = 8
@@ -68,5 +69,5 @@ def whole_life(
     number = np.arange(1, len(snapshots) + 1, dtype=np.int64)
     age_s = (number - 1) * float(interval_s)
     bearing = Bearing(name=name, failed=True, life_s=float(age_s[-1]), interval_s=interval_s)
-    quality = np.full(len(snapshots), "ok")
+    quality = assess(snapshots)
     return bearing, Recording(name, sample_rate_hz, number, age_s, quality, snapshots)

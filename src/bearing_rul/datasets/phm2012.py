@@ -125,6 +125,6 @@ PUBLICATION = Publication(
     file=FILE,
     spelling=SPELLING,
     verify=_verified,
-    by_hand="PHM2012's ZIP archive (1.2 GB), or its folders Learning_set and Full_Test_Set",
+    by_hand="PHM2012's ZIP archive (1.2 GB), or its folders Learning_set and Full_Test_Set,",
     truncated=TRUNCATED,
 )

@@ -10,7 +10,7 @@ import numba
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.cpython.unsafe.numbers import trailing_zeros
+from numba.cpython.unsafe import numbers
 from numba.extending import intrinsic
 
 WINDOW = 64  # bytes compared at once: the longest row, and the room needed after the text
@@ -42,6 +42,7 @@ def _comparison(operator: str) -> Any:
 
 _equal = _comparison("==")
 _below = _comparison("<")
+_trailing_zeros: Any = numbers.trailing_zeros
 
 
 @numba.njit(cache=True, nogil=True, error_model="numpy")
@@ -57,7 +58,7 @@ def parse_column(
         stops = _below(text, start, PLUS)
         if start >= size or stops == 0:
             return False
-        end = start + trailing_zeros(stops)
+        end = start + _trailing_zeros(stops)
         line_feed = end + (text[np.uint64(end)] == RETURN)
         if text[np.uint64(line_feed)] != LINE_FEED or line_feed >= size:
             return False
@@ -66,9 +67,9 @@ def parse_column(
         field_ends = _equal(text, start, separator) & (first_stop - 1) | first_stop
         left = start
         for _ in range(column):
-            left = start + trailing_zeros(field_ends) + 1
+            left = start + _trailing_zeros(field_ends) + 1
             field_ends &= field_ends - 1
-        right = start + trailing_zeros(field_ends)
+        right = start + _trailing_zeros(field_ends)
         for _ in range(columns - column - 1):
             field_ends &= field_ends - 1
         if field_ends != first_stop:
@@ -78,7 +79,7 @@ def parse_column(
         left += negative
         digits, point = 0, right
         for at in range(left, right):
-            byte = np.int64(text[np.uint64(at)])
+            byte: Any = np.int64(text[np.uint64(at)])
             if ZERO <= byte <= ZERO + 9:
                 digits = 10 * digits + byte - ZERO
             elif byte == POINT and point == right and left < at < right - 1:

@@ -81,8 +81,8 @@ PUBLICATION = Publication(
     spelling="{}.csv",
     verify=lambda name, paths: read_files(paths, "horizontal"),
     by_hand=(
-        "XJTU-SY's ZIP archive (5.4 GB), or the folders unpacked from the RAR volumes at "
-        "https://biaowang.tech/xjtu-sy-bearing-datasets/"
+        "XJTU-SY's ZIP archive (5.4 GB), or the folders unpacked from the authors' RAR volumes "
+        "(see https://biaowang.tech/xjtu-sy-bearing-datasets/),"
     ),
     in_parts=True,
 )

@@ -2,7 +2,6 @@
 
 import sys
 from collections import Counter
-from dataclasses import replace
 from typing import Literal
 
 from bearing_rul.core.bearing import Catalog
@@ -12,7 +11,6 @@ from bearing_rul.core.progress import progress
 from bearing_rul.core.project import CATALOG, RECORDINGS, bearing_file
 from bearing_rul.core.recording import Recording
 from bearing_rul.core.settings import Settings
-from bearing_rul.datasets.quality import assess
 from bearing_rul.datasets.registry import dataset_named
 from bearing_rul.stages.params import Params
 
@@ -45,8 +43,6 @@ def main() -> None:
 
 def _usable(recording: Recording, channel: str) -> Recording:
     """The usable rows; the others are reported."""
-    if (recording.quality == "ok").all():  # its reader found no fault, or looked for none
-        recording = replace(recording, quality=assess(recording.snapshots))
     usable = recording.usable
     faults = Counter(recording.quality[recording.quality != "ok"].tolist())
     summary = ", ".join(f"{count} {quality}" for quality, count in sorted(faults.items()))
