@@ -14,6 +14,7 @@ RECORDINGS = Path("data/recordings")
 FEATURES = Path("data/features")  # a folder for each kind
 SYNTHESIZED = Path("data/synthesized")
 SYNTHESIZED_FEATURES = Path("data/synthesized_features")  # a folder for each kind
+UNFINISHED = Path("data/unfinished")  # the fits of a `train` stage that has not ended
 MODELS = Path("models")
 METRICS = Path("metrics")
 

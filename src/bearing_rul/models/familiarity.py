@@ -19,9 +19,13 @@ def examples(band_features: Sequence[np.ndarray]) -> np.ndarray:
 
 def distance_db(band_features: np.ndarray, known: np.ndarray) -> np.ndarray:
     """For each snapshot, the RMS difference in band level from the nearest example."""
-    from scipy.spatial import KDTree
-
-    return KDTree(known).query(_levels(band_features))[0] / np.sqrt(BANDS)
+    levels, known = _levels(band_features).astype(np.float64), known.astype(np.float64)
+    nearest, lengths = np.empty(len(levels)), np.sum(known**2, axis=1)
+    for start in range(0, len(levels), 256):
+        block = levels[start : start + 256]
+        squares = np.min(lengths - 2 * block @ known.T, axis=1) + np.sum(block**2, axis=1)
+        nearest[start : start + 256] = squares
+    return np.sqrt(np.maximum(nearest, 0) / BANDS)
 
 
 def _levels(band_features: np.ndarray) -> np.ndarray:

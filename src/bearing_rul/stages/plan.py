@@ -2,37 +2,58 @@
 
 from typing import NamedTuple
 
+from bearing_rul.core.files import file_stem
 from bearing_rul.core.settings import parse
 from bearing_rul.stages.params import FILE, Params
 from bearing_rul.synthesis.subsample import Subsample
-from bearing_rul.training.protocols import Protocol
+from bearing_rul.training.protocols import Roster, Split, folds
 from bearing_rul.training.settings import Recipe, Seeds, Switches, Variant
 
 
+class Fit(NamedTuple):
+    protocol: str | None  # none for the final fit
+    fold: str
+    seed: int
+    training: tuple[str, ...]
+    scored: tuple[str, ...]
+
+    @property
+    def path(self) -> str:
+        if self.protocol is None:
+            return "final"
+        return f"{self.protocol}/{file_stem(self.fold)}/seed{self.seed}"
+
+
 class Plan(NamedTuple):
+    name: str
     variant: Variant
-    recipe: Recipe | None
-    subsample: Subsample | None
-    first_seed: int
-    seeds: dict[Protocol, range]  # for each protocol that it runs
+    recipe: Recipe | None  # for a network
+    subsample: Subsample | None  # for a regime that keeps few snapshots
+    fits: list[Fit]  # the final one first
 
 
-def read_plan(params: Params, name: str) -> Plan:
+def read_plan(params: Params, name: str, roster: Roster) -> Plan:
     variant = params.section(f"variants.{name}", Variant)
     budget = f"budgets.{params.value('budget')}"
-    switches = parse(
-        Switches, {key: params.value(key) for key in Switches.model_fields}, source=FILE
-    )
-    counts = params.section(f"{budget}.seeds", Seeds)
-    protocols = (switches.protocol,) if switches.protocol else variant.protocols
-    seeds = {p: range(switches.seed, switches.seed + getattr(counts, p)) for p in protocols}
     recipe = subsample = None
     if variant.features != "bands":
-        merged = (
-            params.section(f"{budget}.{variant.features}", Recipe).model_dump() | variant.training
+        merged = params.section(f"{budget}.{variant.features}", Recipe).model_dump()
+        recipe = parse(
+            Recipe, merged | variant.training, source=FILE, key=f"variants.{name}.training"
         )
-        recipe = parse(Recipe, merged, source=FILE, key=f"variants.{name}.training")
     if variant.regime != "full":
         chosen = {key: params.value(f"synthesize.{key}") for key in Subsample.model_fields}
         subsample = parse(Subsample, chosen, source=FILE, key="synthesize")
-    return Plan(variant, recipe, subsample, switches.seed, seeds)
+
+    switches = parse(Switches, {k: params.value(k) for k in Switches.model_fields}, source=FILE)
+    counts = params.section(f"{budget}.seeds", Seeds)
+    split = params.section(f"splits.{roster.dataset}", Split)
+    # A network needs a label for every snapshot, and only a failure gives one.
+    usable = tuple(b for b, failed in roster.failures.items() if failed or recipe is None)
+    fits = [Fit(None, "final", switches.seed, usable, ())]
+    for protocol in [switches.protocol] if switches.protocol else dict.fromkeys(variant.protocols):
+        for fold in folds(protocol, roster, split):
+            training = tuple(bearing for bearing in fold.training if bearing in usable)
+            seeds = range(switches.seed, switches.seed + getattr(counts, protocol))
+            fits += [Fit(protocol, fold.name, seed, training, fold.scored) for seed in seeds]
+    return Plan(name, variant, recipe, subsample, fits)

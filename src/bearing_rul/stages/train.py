@@ -1,110 +1,120 @@
-"""Stage `train`: every fold and seed of one variant, and a final fit on all bearings."""
+"""Stage `train`: every fold and seed of one variant, and a final fit on all bearings.
 
+Fits gather in a folder named for the params, code and data that made them, and it becomes
+`models/<variant>` once all are there. So a stage that was stopped goes on where it left off.
+"""
+
+import os
+import shutil
+from hashlib import sha256
+from importlib.metadata import version
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from bearing_rul.core import project
-from bearing_rul.core.bearing import Bearing, Catalog, Life
-from bearing_rul.core.files import file_stem, replacing, write_json, write_text
+from bearing_rul.core.bearing import Bearing, Catalog
+from bearing_rul.core.code import code_digest
+from bearing_rul.core.files import read_json, replacing, write_json, write_text
 from bearing_rul.core.parallel import in_parallel
 from bearing_rul.core.progress import progress
 from bearing_rul.core.recording import FeatureTable
 from bearing_rul.models import familiarity
-from bearing_rul.models.saved import ModelCard, SavedModel
+from bearing_rul.models.saved import CARD, ModelCard, SavedModel
 from bearing_rul.stages.params import Params
-from bearing_rul.stages.plan import Plan, read_plan
-from bearing_rul.synthesis.subsample import kept_rows
+from bearing_rul.stages.plan import Fit, Plan, read_plan
+from bearing_rul.training.examples import Example, example, scoring_stride
 from bearing_rul.training.fit import FitJob, FitResult, fit
-from bearing_rul.training.protocols import Fold, Split, folds
-from bearing_rul.training.regimes import filled, scoring_stride
+from bearing_rul.training.protocols import Roster
 
-
-class Fit(NamedTuple):
-    protocol: str | None  # none for the final fit
-    fold: Fold
-    seed: int
-
-    @property
-    def path(self) -> str:
-        if self.protocol is None:
-            return "final"
-        return f"{self.protocol}/{file_stem(self.fold.name)}/seed{self.seed}"
-
-
-class Inputs(NamedTuple):
-    """One bearing's tables."""
-
-    real: FeatureTable  # what it is scored on
-    life: Life  # what the regime trains on
-    bands: np.ndarray  # of the real snapshots that the regime may see
+Examples = dict[str, Example]
 
 
 def main(name: str) -> None:
-    params, catalog = Params(), project.read_catalog()
-    plan = read_plan(params, name)
-    split = params.section(f"splits.{catalog.dataset}", Split)
-    # A network needs a label for every snapshot, and only a failure gives one.
-    inputs = {b.name: _inputs(b, plan) for b in catalog.bearings if b.failed or not plan.recipe}
-    fits = [Fit(None, Fold("final", tuple(inputs), ()), plan.first_seed)]
-    for protocol, seeds in plan.seeds.items():
-        for fold in folds(protocol, catalog, split):
-            fold = fold._replace(training=tuple(n for n in fold.training if n in inputs))
-            fits += [Fit(protocol, fold, seed) for seed in seeds]
+    catalog = project.read_catalog()
+    failures = {bearing.name: bearing.failed for bearing in catalog.bearings}
+    plan = read_plan(Params(), name, Roster(catalog.dataset, failures, catalog.unused))
+    trained = plan.fits[0].training
+    examples = {b.name: _example(b, plan) for b in catalog.bearings if b.name in trained}
+    folder = project.UNFINISHED / name / _fingerprint(plan, catalog, examples)
+    missing = {f"{name}/{f.path}": f for f in plan.fits if not (folder / f.path / CARD).exists()}
+    if kept := len(plan.fits) - len(missing):
+        print(f"{name}: {kept} of {len(plan.fits)} fits are kept from a run that was stopped")
 
-    by_name = {f"{name}/{one.path}": one for one in fits}
-    jobs = (_job(label, one, plan, inputs) for label, one in by_name.items())
-    predictions = {}
-    for result in progress(in_parallel(fit, jobs), name, total=len(fits)):
-        one = by_name[result.name]
-        card = _card(name, one, result, plan, catalog, inputs)
-        familiar = familiarity.examples([inputs[n].bands for n in one.fold.training])
-        _save(project.MODELS / result.name, SavedModel(card, result.state, familiar), result)
-        predictions[one] = [_rows(one, inputs[n].real, c) for n, c in result.predictions.items()]
+    jobs = (_job(label, one, plan, examples) for label, one in missing.items())
+    for result in progress(in_parallel(fit, jobs), name, total=len(missing)):
+        one = missing[result.name]
+        _save_results(folder / one.path, one, result, examples)
+        _model(one, result, plan, catalog, examples).save(folder / one.path)
 
-    with replacing(project.MODELS / name / "predictions.parquet") as path:
-        pd.concat([rows for one in fits for rows in predictions[one]]).to_parquet(path, index=False)
-    write_json(project.MODELS / name / "variant.json", _record(card, plan, fits))
+    write_json(folder / "variant.json", _record(read_json(folder / "final" / CARD), plan))
+    target = project.MODELS / name
+    shutil.rmtree(target, ignore_errors=True)
+    target.parent.mkdir(exist_ok=True)
+    shutil.move(folder, target)
+    shutil.rmtree(folder.parent)
 
 
-def _inputs(bearing: Bearing, plan: Plan) -> Inputs:
+def _example(bearing: Bearing, plan: Plan) -> Example:
     def load(folder: Path, kind: str) -> FeatureTable:
         return FeatureTable.load(project.bearing_file(folder / kind, bearing.name))
 
     kind, regime = plan.variant.features, plan.variant.regime
-    real, bands = load(project.FEATURES, kind), load(project.FEATURES, "bands").values
-    if plan.subsample is None:
-        return Inputs(real, Life(bearing, real), bands)
-    kept = kept_rows(len(real), bearing.name, plan.subsample)
-    if regime == "lsgan":
-        seen = load(project.SYNTHESIZED_FEATURES, kind)
-    else:
-        seen = real[kept] if regime == "few" else filled(real, kept)
-    return Inputs(real, Life(bearing, seen), bands[kept])
+    return example(
+        bearing,
+        regime,
+        plan.subsample,
+        real=load(project.FEATURES, kind),
+        bands=load(project.FEATURES, "bands"),
+        synthesized=load(project.SYNTHESIZED_FEATURES, kind) if regime == "lsgan" else None,
+    )
 
 
-def _job(label: str, one: Fit, plan: Plan, inputs: dict[str, Inputs]) -> FitJob:
-    fraction = plan.subsample.fraction if plan.subsample else 1
+def _fingerprint(plan: Plan, catalog: Catalog, examples: Examples) -> str:
+    runtime = version("torch"), version("numpy"), os.environ.get("BEARING_RUL_DEVICE")
+    digest = sha256(repr((plan, catalog, code_digest(), runtime)).encode())
+    for real, life, bands in examples.values():
+        digest.update(repr((real.sample_rate_hz, real.samples, real.settings)).encode())
+        for array in (real.number, real.age_s, real.values, life.table.values, bands):
+            digest.update(array.data)
+    return digest.hexdigest()[:16]
+
+
+def _job(label: str, one: Fit, plan: Plan, examples: Examples) -> FitJob:
     return FitJob(
         name=label,
         variant=plan.variant,
         recipe=plan.recipe,
         seed=one.seed,
-        lives=[inputs[n].life for n in one.fold.training],
-        real_snapshots=sum(len(inputs[n].real) for n in one.fold.training),
-        stride=scoring_stride(plan.variant.regime, fraction),
-        scored=[inputs[n].real for n in one.fold.scored],
+        lives=[examples[name].life for name in one.training],
+        real_snapshots=sum(len(examples[name].real) for name in one.training),
+        stride=scoring_stride(plan.variant.regime, plan.subsample),
+        scored=[examples[name].real for name in one.scored],
     )
 
 
-def _card(
-    name: str, one: Fit, result: FitResult, plan: Plan, catalog: Catalog, inputs: dict[str, Inputs]
-) -> ModelCard:
-    table = inputs[one.fold.training[0]].real
-    return ModelCard(
-        variant=name,
+def _save_results(folder: Path, one: Fit, result: FitResult, examples: Examples) -> None:
+    if result.losses:
+        lines = "".join(f"{step},{loss:.6g}\n" for step, loss in result.losses)
+        write_text(folder / "loss.csv", f"step,loss\n{lines}")
+    parts = []
+    for name, columns in result.predictions.items():
+        table = examples[name].real
+        keys = {"bearing": name, "snapshot": table.number, "age_s": table.age_s}
+        parts.append(pd.DataFrame(keys | columns))
+    if parts:
+        with replacing(folder / "predictions.parquet") as path:
+            pd.concat(parts).to_parquet(path, index=False)
+
+
+def _model(
+    one: Fit, result: FitResult, plan: Plan, catalog: Catalog, examples: Examples
+) -> SavedModel:
+    seen = [examples[name] for name in one.training]
+    table = seen[0].real
+    card = ModelCard(
+        variant=plan.name,
         model=plan.variant.model,
         options=result.options,
         features=table.kind,
@@ -115,41 +125,17 @@ def _card(
         simulated=catalog.simulated,
         channel=catalog.channel,
         seed=one.seed,
-        trained_on=tuple(inputs[n].life.bearing for n in one.fold.training),
+        trained_on=tuple(each.life.bearing for each in seen),
     )
+    return SavedModel(card, result.state, familiarity.examples([each.bands for each in seen]))
 
 
-def _save(folder: Path, model: SavedModel, result: FitResult) -> None:
-    model.save(folder)
-    if result.losses:
-        lines = "".join(f"{step},{loss:.6g}\n" for step, loss in result.losses)
-        write_text(folder / "loss.csv", f"step,loss\n{lines}")
-
-
-def _rows(one: Fit, table: FeatureTable, columns: dict[str, np.ndarray]) -> pd.DataFrame:
-    keys = {"protocol": one.protocol, "bearing": table.name, "seed": one.seed}
-    return pd.DataFrame({**keys, "snapshot": table.number, "age_s": table.age_s, **columns})
-
-
-def _record(card: ModelCard, plan: Plan, fits: list[Fit]) -> dict[str, Any]:
+def _record(card: dict[str, Any], plan: Plan) -> dict[str, Any]:
     """The variant's resolved settings and its fits, for the stages that follow."""
-    shared = card.model_dump(mode="json", exclude={"seed", "trained_on"})
-    return {
-        "params": {
-            **shared,
-            "regime": plan.variant.regime,
-            "training": plan.recipe.model_dump() if plan.recipe else {},
-            "subsample": plan.subsample.model_dump() if plan.subsample else {},
-        },
-        "fits": [
-            {
-                "path": one.path,
-                "protocol": one.protocol,
-                "fold": one.fold.name,
-                "seed": one.seed,
-                "training": one.fold.training,
-                "scored": one.fold.scored,
-            }
-            for one in fits
-        ],
+    shared = {key: card[key] for key in ModelCard.model_fields if key != "trained_on"}
+    params = shared | {
+        "regime": plan.variant.regime,
+        "training": plan.recipe.model_dump() if plan.recipe else {},
+        "subsample": plan.subsample.model_dump() if plan.subsample else {},
     }
+    return {"params": params, "fits": [{"path": f.path, **f._asdict()} for f in plan.fits]}

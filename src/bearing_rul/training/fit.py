@@ -33,28 +33,26 @@ class FitResult(NamedTuple):
 
 
 def fit(job: FitJob) -> FitResult:
-    try:
-        return _fit(job)
-    except InputError as error:
-        raise InputError(f"{job.name}: {error}") from None
-
-
-def _fit(job: FitJob) -> FitResult:
     kind = model_class(job.variant.model)
     options = kind.Options.model_validate(job.variant.options)
-    model: Fitted
-    if is_network(job.variant.model):
-        from bearing_rul.training.loop import train_network  # imports torch
-
-        assert job.recipe is not None
-        steps = job.recipe.steps(job.real_snapshots)
-        model, losses = train_network(
-            kind, options, job.lives, job.recipe, steps=steps, stride=job.stride, seed=job.seed
-        )
-    else:
-        model, losses = kind.fit(options, job.lives, job.seed), []
+    try:
+        model, losses = _train(job, kind, options)
+    except InputError as error:
+        raise InputError(f"{job.name}: {error}") from None
     predictions = {table.name: model.predict(table) for table in job.scored}
     for name, columns in predictions.items():
         if not np.isfinite(columns["rul_fraction"]).all():
-            raise InputError(f"its predictions for {name} are not finite")
+            raise InputError(f"{job.name}: training diverged; its predictions for {name} are NaN")
     return FitResult(job.name, options.model_dump(mode="json"), model.state, losses, predictions)
+
+
+def _train(job: FitJob, kind: Any, options: Any) -> tuple[Fitted, list[tuple[int, float]]]:
+    if not is_network(job.variant.model):
+        return kind.fit(options, job.lives, job.seed), []
+    from bearing_rul.training.loop import train_network  # imports torch
+
+    assert job.recipe is not None
+    steps = job.recipe.steps(job.real_snapshots)
+    return train_network(
+        kind, options, job.lives, job.recipe, steps=steps, stride=job.stride, seed=job.seed
+    )

@@ -5,7 +5,6 @@ from typing import Literal, NamedTuple
 import numpy as np
 from pydantic import Field
 
-from bearing_rul.core.bearing import Catalog
 from bearing_rul.core.errors import InputError
 from bearing_rul.core.settings import Settings
 
@@ -18,45 +17,51 @@ class Split(Settings):
     seed: int = Field(default=0, ge=0)
 
 
+class Roster(NamedTuple):
+    dataset: str
+    failures: dict[str, bool]  # for each bearing in use: whether it failed
+    unused: tuple[str, ...] = ()  # the data set's other bearings, which a split may still name
+
+
 class Fold(NamedTuple):
     name: str
     training: tuple[str, ...]
     scored: tuple[str, ...]
 
 
-def folds(protocol: Protocol, catalog: Catalog, split: Split) -> list[Fold]:
+def folds(protocol: Protocol, roster: Roster, split: Split) -> list[Fold]:
     """Only failed bearings are scored. The others join the training side of every fold."""
-    failed = tuple(b.name for b in catalog.bearings if b.failed)
-    survivors = tuple(b.name for b in catalog.bearings if not b.failed)
+    failed = tuple(name for name, ended in roster.failures.items() if ended)
+    survivors = tuple(name for name, ended in roster.failures.items() if not ended)
     drawn = np.random.default_rng(split.seed).permutation(len(failed))[: round(len(failed) * 2 / 3)]
-    learning = _chosen("learning", split.learning, catalog) or tuple(
+    learning = _chosen("learning", split.learning, roster) or tuple(
         failed[i] for i in sorted(drawn)
     )
     if protocol == "holdout":
         scored = tuple(name for name in failed if name not in learning)
         if not scored:
             raise InputError(
-                f"params.yaml: splits.{catalog.dataset}.learning holds every failed bearing in "
+                f"params.yaml: splits.{roster.dataset}.learning holds every failed bearing in "
                 "use, which leaves none to score"
             )
         return [Fold("test", learning + survivors, scored)]
     group = {
-        "leave_one_out": _chosen("leave_one_out", split.leave_one_out, catalog) or failed,
+        "leave_one_out": _chosen("leave_one_out", split.leave_one_out, roster) or failed,
         "leave_one_out_all": failed,
         "development": learning,
     }[protocol]
     return [Fold(name, tuple(n for n in group if n != name) + survivors, (name,)) for name in group]
 
 
-def _chosen(key: str, names: tuple[str, ...] | None, catalog: Catalog) -> tuple[str, ...]:
+def _chosen(key: str, names: tuple[str, ...] | None, roster: Roster) -> tuple[str, ...]:
     """The failed bearings in use that a split lists."""
     if names is None:
         return ()
-    where = f"params.yaml: splits.{catalog.dataset}.{key}"
-    known = {*catalog.unused, *(b.name for b in catalog.bearings)}
+    where = f"params.yaml: splits.{roster.dataset}.{key}"
+    known = {*roster.unused, *roster.failures}
     if unknown := [name for name in names if name not in known]:
-        raise InputError(f"{where}: {catalog.dataset} has no bearing named {unknown[0]!r}")
-    chosen = tuple(b.name for b in catalog.bearings if b.failed and b.name in names)
+        raise InputError(f"{where}: {roster.dataset} has no bearing named {unknown[0]!r}")
+    chosen = tuple(name for name, failed in roster.failures.items() if failed and name in names)
     if len(chosen) < 2:
         raise InputError(f"{where} needs 2 failed bearings that are in use, and has {len(chosen)}")
     return chosen

@@ -1,0 +1,328 @@
+# Each stage lists exactly the code that it imports; tests/stages/test_dependencies.py holds that.
+stages:
+  check:
+    cmd: python src/run.py check
+    params:
+      - params.yaml:
+    deps:
+      - data/custom
+      - src/run.py
+      - src/bearing_rul/core/bearing.py
+      - src/bearing_rul/core/errors.py
+      - src/bearing_rul/core/files.py
+      - src/bearing_rul/core/parallel.py
+      - src/bearing_rul/core/progress.py
+      - src/bearing_rul/core/project.py
+      - src/bearing_rul/core/recording.py
+      - src/bearing_rul/core/settings.py
+      - src/bearing_rul/datasets
+      - src/bearing_rul/dsp/bands.py
+      - src/bearing_rul/dsp/emd.py
+      - src/bearing_rul/dsp/geometry.py
+      - src/bearing_rul/dsp/resample.py
+      - src/bearing_rul/dsp/spectrum.py
+      - src/bearing_rul/features/bands.py
+      - src/bearing_rul/features/emd.py
+      - src/bearing_rul/features/extraction.py
+      - src/bearing_rul/features/fft.py
+      - src/bearing_rul/models/baselines.py
+      - src/bearing_rul/models/cnn_lstm.py
+      - src/bearing_rul/models/lifetimes.py
+      - src/bearing_rul/models/network.py
+      - src/bearing_rul/models/recurrent.py
+      - src/bearing_rul/models/registry.py
+      - src/bearing_rul/models/scaler.py
+      - src/bearing_rul/models/transformer.py
+      - src/bearing_rul/stages/check.py
+      - src/bearing_rul/stages/extract.py
+      - src/bearing_rul/stages/groups.py
+      - src/bearing_rul/stages/params.py
+      - src/bearing_rul/stages/plan.py
+      - src/bearing_rul/synthesis/settings.py
+      - src/bearing_rul/synthesis/subsample.py
+      - src/bearing_rul/training/protocols.py
+      - src/bearing_rul/training/settings.py
+    outs:
+      # Neither cached nor in git: a temporary copy of the project, which lacks data/custom's
+      # files, so always looks at them again.
+      - data/inputs.json: {cache: false, persist: true}
+
+  download:
+    cmd: python src/run.py download
+    params: [dataset, "datasets.${dataset}"]
+    deps:
+      - data/inputs.json
+      - src/run.py
+      - src/bearing_rul/core/bearing.py
+      - src/bearing_rul/core/errors.py
+      - src/bearing_rul/core/files.py
+      - src/bearing_rul/core/parallel.py
+      - src/bearing_rul/core/progress.py
+      - src/bearing_rul/core/project.py
+      - src/bearing_rul/core/recording.py
+      - src/bearing_rul/core/settings.py
+      - src/bearing_rul/datasets
+      - src/bearing_rul/dsp/geometry.py
+      - src/bearing_rul/dsp/resample.py
+      - src/bearing_rul/stages/download.py
+      - src/bearing_rul/stages/params.py
+    outs: [data/manifest.json]
+
+  extract:
+    cmd: python src/run.py extract
+    params: [dataset, "datasets.${dataset}", extract]
+    deps:
+      - data/manifest.json
+      - src/run.py
+      - src/bearing_rul/core/bearing.py
+      - src/bearing_rul/core/errors.py
+      - src/bearing_rul/core/files.py
+      - src/bearing_rul/core/parallel.py
+      - src/bearing_rul/core/progress.py
+      - src/bearing_rul/core/project.py
+      - src/bearing_rul/core/recording.py
+      - src/bearing_rul/core/settings.py
+      - src/bearing_rul/datasets
+      - src/bearing_rul/dsp/geometry.py
+      - src/bearing_rul/dsp/resample.py
+      - src/bearing_rul/stages/extract.py
+      - src/bearing_rul/stages/params.py
+    outs: [data/catalog.json, data/recordings]
+
+  features:
+    foreach: {fft: spectrum, emd: emd, bands: bands}
+    do:
+      cmd: python src/run.py features ${key} data/recordings data/features/${key}
+      params: ["features.${key}"]
+      deps:
+        - data/recordings
+        - src/run.py
+        - src/bearing_rul/core/errors.py
+        - src/bearing_rul/core/files.py
+        - src/bearing_rul/core/progress.py
+        - src/bearing_rul/core/recording.py
+        - src/bearing_rul/core/settings.py
+        - src/bearing_rul/features/extraction.py
+        - src/bearing_rul/stages/features.py
+        - src/bearing_rul/stages/params.py
+        - src/bearing_rul/dsp/${item}.py
+        - src/bearing_rul/features/${key}.py
+      outs: ["data/features/${key}"]
+
+  synthesize:
+    cmd: python src/run.py synthesize
+    params: [synthesize, "budgets.${budget}.lsgan"]
+    deps:
+      - data/catalog.json
+      - data/recordings
+      - src/run.py
+      - src/bearing_rul/core/bearing.py
+      - src/bearing_rul/core/device.py
+      - src/bearing_rul/core/errors.py
+      - src/bearing_rul/core/files.py
+      - src/bearing_rul/core/parallel.py
+      - src/bearing_rul/core/progress.py
+      - src/bearing_rul/core/project.py
+      - src/bearing_rul/core/recording.py
+      - src/bearing_rul/core/settings.py
+      - src/bearing_rul/stages/params.py
+      - src/bearing_rul/stages/synthesize.py
+      - src/bearing_rul/synthesis
+    outs:
+      - data/synthesized
+      - metrics/fidelity.csv: {cache: false}
+      - metrics/impacts.csv: {cache: false}
+
+  synthesized_features:
+    foreach: {fft: spectrum, emd: emd}
+    do:
+      cmd: python src/run.py features ${key} data/synthesized/recordings data/synthesized_features/${key}
+      params: ["features.${key}"]
+      deps:
+        - data/synthesized
+        - src/run.py
+        - src/bearing_rul/core/errors.py
+        - src/bearing_rul/core/files.py
+        - src/bearing_rul/core/progress.py
+        - src/bearing_rul/core/recording.py
+        - src/bearing_rul/core/settings.py
+        - src/bearing_rul/features/extraction.py
+        - src/bearing_rul/stages/features.py
+        - src/bearing_rul/stages/params.py
+        - src/bearing_rul/dsp/${item}.py
+        - src/bearing_rul/features/${key}.py
+      outs: ["data/synthesized_features/${key}"]
+
+  # DVC cannot look up a dependency for each variant, so there is a stage for each list under
+  # `run`. They differ only in the features and params that they read.
+  train_baseline: &train
+    matrix: {variant: [constant, age_only]}
+    cmd: python src/run.py train ${item.variant}
+    params: [seed, protocol, "splits.${dataset}", "budgets.${budget}.seeds", "variants.${item.variant}"]
+    deps:
+      - data/catalog.json
+      - data/features/bands
+      - src/run.py
+      - src/bearing_rul/core/bearing.py
+      - src/bearing_rul/core/code.py
+      - src/bearing_rul/core/device.py
+      - src/bearing_rul/core/errors.py
+      - src/bearing_rul/core/files.py
+      - src/bearing_rul/core/parallel.py
+      - src/bearing_rul/core/progress.py
+      - src/bearing_rul/core/project.py
+      - src/bearing_rul/core/recording.py
+      - src/bearing_rul/core/settings.py
+      - src/bearing_rul/models/baselines.py
+      - src/bearing_rul/models/cnn_lstm.py
+      - src/bearing_rul/models/familiarity.py
+      - src/bearing_rul/models/lifetimes.py
+      - src/bearing_rul/models/network.py
+      - src/bearing_rul/models/recurrent.py
+      - src/bearing_rul/models/registry.py
+      - src/bearing_rul/models/saved.py
+      - src/bearing_rul/models/scaler.py
+      - src/bearing_rul/models/transformer.py
+      - src/bearing_rul/stages/params.py
+      - src/bearing_rul/stages/plan.py
+      - src/bearing_rul/stages/train.py
+      - src/bearing_rul/synthesis/subsample.py
+      - src/bearing_rul/training
+    outs: ["models/${item.variant}"]
+
+  train_bands:
+    <<: *train
+    matrix: {variant: "${run.bands}"}
+
+  train_fft: &train_real
+    <<: *train
+    matrix: {variant: "${run.fft}"}
+    vars: [kind: fft]
+    params:
+      [seed, protocol, "splits.${dataset}", "budgets.${budget}.seeds", "variants.${item.variant}",
+       "budgets.${budget}.${kind}"]
+    deps:
+      - data/catalog.json
+      - data/features/bands
+      - data/features/${kind}
+      - src/run.py
+      - src/bearing_rul/core/bearing.py
+      - src/bearing_rul/core/code.py
+      - src/bearing_rul/core/device.py
+      - src/bearing_rul/core/errors.py
+      - src/bearing_rul/core/files.py
+      - src/bearing_rul/core/parallel.py
+      - src/bearing_rul/core/progress.py
+      - src/bearing_rul/core/project.py
+      - src/bearing_rul/core/recording.py
+      - src/bearing_rul/core/settings.py
+      - src/bearing_rul/models/baselines.py
+      - src/bearing_rul/models/cnn_lstm.py
+      - src/bearing_rul/models/familiarity.py
+      - src/bearing_rul/models/lifetimes.py
+      - src/bearing_rul/models/network.py
+      - src/bearing_rul/models/recurrent.py
+      - src/bearing_rul/models/registry.py
+      - src/bearing_rul/models/saved.py
+      - src/bearing_rul/models/scaler.py
+      - src/bearing_rul/models/transformer.py
+      - src/bearing_rul/stages/params.py
+      - src/bearing_rul/stages/plan.py
+      - src/bearing_rul/stages/train.py
+      - src/bearing_rul/synthesis/subsample.py
+      - src/bearing_rul/training
+
+  train_emd:
+    <<: *train_real
+    matrix: {variant: "${run.emd}"}
+    vars: [kind: emd]
+
+  train_fft_subsampled: &train_subsampled
+    <<: *train_real
+    matrix: {variant: "${run.fft_subsampled}"}
+    params:
+      [seed, protocol, "splits.${dataset}", "budgets.${budget}.seeds", "variants.${item.variant}",
+       "budgets.${budget}.${kind}", synthesize.fraction, synthesize.seed]
+
+  train_emd_subsampled:
+    <<: *train_subsampled
+    matrix: {variant: "${run.emd_subsampled}"}
+    vars: [kind: emd]
+
+  train_fft_synthesized: &train_synthesized
+    <<: *train_subsampled
+    matrix: {variant: "${run.fft_synthesized}"}
+    deps:
+      - data/catalog.json
+      - data/features/bands
+      - data/features/${kind}
+      - data/synthesized_features/${kind}
+      - src/run.py
+      - src/bearing_rul/core/bearing.py
+      - src/bearing_rul/core/code.py
+      - src/bearing_rul/core/device.py
+      - src/bearing_rul/core/errors.py
+      - src/bearing_rul/core/files.py
+      - src/bearing_rul/core/parallel.py
+      - src/bearing_rul/core/progress.py
+      - src/bearing_rul/core/project.py
+      - src/bearing_rul/core/recording.py
+      - src/bearing_rul/core/settings.py
+      - src/bearing_rul/models/baselines.py
+      - src/bearing_rul/models/cnn_lstm.py
+      - src/bearing_rul/models/familiarity.py
+      - src/bearing_rul/models/lifetimes.py
+      - src/bearing_rul/models/network.py
+      - src/bearing_rul/models/recurrent.py
+      - src/bearing_rul/models/registry.py
+      - src/bearing_rul/models/saved.py
+      - src/bearing_rul/models/scaler.py
+      - src/bearing_rul/models/transformer.py
+      - src/bearing_rul/stages/params.py
+      - src/bearing_rul/stages/plan.py
+      - src/bearing_rul/stages/train.py
+      - src/bearing_rul/synthesis/subsample.py
+      - src/bearing_rul/training
+
+  train_emd_synthesized:
+    <<: *train_synthesized
+    matrix: {variant: "${run.emd_synthesized}"}
+    vars: [kind: emd]
+
+  evaluate:
+    cmd: python src/run.py evaluate
+    params: [budget, run]
+    deps:
+      - data/catalog.json
+      - data/features/bands
+      - models
+      - src/run.py
+      - src/bearing_rul/core/bearing.py
+      - src/bearing_rul/core/errors.py
+      - src/bearing_rul/core/files.py
+      - src/bearing_rul/core/project.py
+      - src/bearing_rul/core/recording.py
+      - src/bearing_rul/core/settings.py
+      - src/bearing_rul/core/tables.py
+      - src/bearing_rul/dsp/bands.py
+      - src/bearing_rul/evaluation
+      - src/bearing_rul/features/bands.py
+      - src/bearing_rul/stages/evaluate.py
+      - src/bearing_rul/stages/groups.py
+      - src/bearing_rul/stages/params.py
+    outs:
+      - metrics/predictions.parquet
+      - metrics/per_bearing.csv: {cache: false}
+      - metrics/forecast.csv: {cache: false}
+      - metrics/forecast_summary.csv: {cache: false}
+      - metrics/predicted_rul.csv: {cache: false}
+      - metrics/run.json: {cache: false}
+    metrics:
+      - metrics/summary.json: {cache: false}
+
+plots:
+  - metrics/predicted_rul.csv:
+      template: .dvc/plots/predicted_rul.json
+      title: Predicted against true share of life left, a line for each bearing
+      x: true_rul_fraction
+      y: rul_fraction

@@ -1,0 +1,122 @@
+"""The `bearing-rul` command line. A command's own module is imported only when it runs."""
+
+import argparse
+import logging
+import warnings
+from importlib import import_module
+from pathlib import Path
+
+from bearing_rul import __version__
+from bearing_rul.core.errors import InputError, exit_with_message
+from bearing_rul.datasets.durations import parse_duration
+
+
+def main(argv: list[str] | None = None) -> None:
+    arguments = parser().parse_args(argv)
+    logging.basicConfig(format="%(message)s")
+    warnings.formatwarning = lambda message, *_, **__: f"warning: {message}\n"
+    with exit_with_message():
+        import_module(f"bearing_rul.commands.{arguments.command}").main(arguments)
+
+
+def parser() -> argparse.ArgumentParser:
+    top = argparse.ArgumentParser(
+        prog="bearing-rul", description="Remaining useful life of rolling bearings from vibration."
+    )
+    top.add_argument("--version", action="version", version=__version__)
+    commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, summary: str, *, table: bool = False) -> argparse.ArgumentParser:
+        own = commands.add_parser(name, help=summary, description=summary)
+        if table:
+            formats = ["table", "csv", "json"]
+            text = "default: a table at a terminal, CSV when piped"
+            own.add_argument("--format", choices=formats, type=str.lower, help=text)
+        return own
+
+    model = "a saved model, such as models/forecaster"
+    horizon = "also give the probability of failure within this time, such as 2h (forecaster)"
+
+    predict = command("predict", "remaining life for each snapshot of one bearing", table=True)
+    predict.add_argument("model", type=Path, metavar="MODEL", help=model)
+    predict.add_argument("--horizon", type=_duration, metavar="TIME", help=horizon)
+    _add_recording(predict)
+
+    diagnose = command(
+        "diagnose", "vibration levels and the faulty part; needs no model", table=True
+    )
+    diagnose.add_argument("--rpm", type=float, required=True, metavar="N", help="shaft speed")
+    diagnose.add_argument(
+        "--geometry",
+        required=True,
+        metavar="BALLS,BALL_MM,PITCH_MM[,ANGLE_DEG]",
+        help="the bearing's dimensions, such as 8,7.92,34.55",
+    )
+    _add_recording(diagnose)
+
+    features = command("features", "the feature table of one bearing", table=True)
+    features.add_argument("--kind", choices=["emd", "fft", "bands"], type=str.lower, default="emd")
+    _add_recording(features)
+
+    report = command("report", "a fleet ranked by risk, as a table and a page", table=True)
+    report.add_argument("fleet", type=Path, metavar="FLEET_YAML")
+    report.add_argument("--model", type=Path, required=True, help=model)
+    report.add_argument("--out", type=Path, required=True, metavar="FILE.html")
+    report.add_argument(
+        "--horizon", type=_duration, metavar="TIME", help="the time that risk means"
+    )
+
+    init = command("init", "make a pipeline project, ready for dvc repro")
+    init.add_argument("folder", type=Path, metavar="DIR")
+    command("results", "the ranking of this project's last run", table=True)
+    command("publish", "copy the last run's results to docs/results/<dataset>-<budget>/")
+    gate = command("gate", "compare the results with a git revision's; fail if they are worse")
+    gate.add_argument("base", metavar="REVISION")
+    command("track", "send this project's results to the current MLflow store")
+    ui = command("ui", "open the MLflow UI on this project's runs")
+    ui.add_argument("--port", type=int, default=5000)
+    return top
+
+
+def _add_recording(command: argparse.ArgumentParser) -> None:
+    """Each option's `dest` is a keyword of `read_recording`."""
+    command.add_argument(
+        "path", type=Path, metavar="PATH", help="a snapshot file, or a folder of them"
+    )
+    group = command.add_argument_group(
+        "reading", "for what the files do not state; PHM2012 and XJTU-SY folders need none"
+    )
+    for flag, keyword, kind, metavar, text in [
+        ("sample-rate", "sample_rate_hz", float, "HZ", "samples a second"),
+        ("channel", "channel", str, "NAME|NUMBER", "the column to read, from 1"),
+        ("interval", "interval_s", _duration, "TIME", "between snapshots, such as 10s or 10min"),
+        ("unit", "unit", str, "UNIT", "g, mg, m/s2 or mm/s2"),
+        ("start-age", "start_age_s", _duration, "TIME", "operating time at the first snapshot"),
+        ("scale", "scale", float, "X", "acceleration per stored value, for raw counts and WAV"),
+        ("samples", "samples", int, "N", "take this many samples from the start of each file"),
+        ("files", "files", str, "PATTERN", "read only these, such as 'motor_*.csv'"),
+        (
+            "time-format",
+            "time_format",
+            str,
+            "FORMAT",
+            "of times in names, such as %%d-%%m-%%Y_%%H%%M",
+        ),
+        ("number-step", "number_step", int, "N", "how far file numbers advance in one interval"),
+        ("stopped-below", "stopped_below_g", float, "G", "the RMS below which the machine stands"),
+    ]:
+        group.add_argument(
+            f"--{flag}",
+            dest=keyword,
+            type=kind,
+            metavar=metavar,
+            help=text,
+            default=argparse.SUPPRESS,
+        )
+
+
+def _duration(text: str) -> float:
+    try:
+        return parse_duration(text)
+    except InputError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None

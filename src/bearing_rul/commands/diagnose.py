@@ -1,0 +1,18 @@
+"""`bearing-rul diagnose`."""
+
+from argparse import Namespace
+
+import pandas as pd
+
+from bearing_rul.commands.recording import batches
+from bearing_rul.commands.terminal import print_table
+from bearing_rul.core.settings import parse
+from bearing_rul.dsp.geometry import Geometry
+from bearing_rul.features.diagnosis import diagnose
+
+
+def main(arguments: Namespace) -> None:
+    geometry = parse(Geometry, arguments.geometry, source="--geometry")
+    parts = batches(arguments, need_age=False)
+    tables = [diagnose(part, rpm=arguments.rpm, geometry=geometry) for part in parts]
+    print_table(pd.concat(tables, ignore_index=True), arguments.format)

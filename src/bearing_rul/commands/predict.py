@@ -1,0 +1,18 @@
+"""`bearing-rul predict`."""
+
+import sys
+from argparse import Namespace
+
+from bearing_rul.commands.recording import batches
+from bearing_rul.commands.terminal import print_table
+from bearing_rul.prediction import load_model
+
+
+def main(arguments: Namespace) -> None:
+    model = load_model(arguments.model)
+    table = model.predict(batches(arguments, need_age=True), horizon_s=arguments.horizon)
+    print_table(table, arguments.format)
+    faults = table["quality"][table["quality"] != "ok"].value_counts()
+    if len(faults):
+        counts = ", ".join(f"{count} {quality}" for quality, count in faults.items())
+        print(f"warning: of {len(table)} snapshots: {counts}", file=sys.stderr)

@@ -1,0 +1,114 @@
+"""Stage `check`: every parameter is validated before any work starts.
+
+Its output is the same for all valid params, so it makes no other stage stale. For a custom fleet
+it holds a digest of the recordings, which makes the pipeline stale when one of them changes.
+"""
+
+import re
+from typing import Any
+
+from bearing_rul.core import project
+from bearing_rul.core.errors import InputError
+from bearing_rul.core.files import write_json
+from bearing_rul.core.settings import Settings, parse
+from bearing_rul.datasets.registry import DATASETS, dataset_named
+from bearing_rul.features.extraction import KINDS, feature_kind
+from bearing_rul.models.registry import is_network, model_class
+from bearing_rul.stages.extract import Extract
+from bearing_rul.stages.groups import BASELINES, Run, group_of, listed_variants
+from bearing_rul.stages.params import FILE, Params
+from bearing_rul.stages.plan import read_plan
+from bearing_rul.synthesis.settings import LsganBudget, Synthesis
+from bearing_rul.training.protocols import Roster, Split
+from bearing_rul.training.settings import Recipe, Seeds, Switches, Variant
+
+
+class Budget(Settings):
+    seeds: Seeds
+    lsgan: LsganBudget
+    fft: Recipe
+    emd: Recipe
+
+
+class Everything(Switches):
+    dataset: str
+    budget: str
+    run: Run
+    datasets: dict[str, Any]
+    splits: dict[str, Split]
+    extract: Extract
+    features: dict[str, Any]
+    synthesize: Synthesis
+    budgets: dict[str, Budget]
+    variants: dict[str, Variant]
+
+
+def main() -> None:
+    params = Params()
+    check(params)
+    custom = params.value("dataset") == "custom"
+    write_json(project.INPUTS, {"custom": DATASETS["custom"].digest() if custom else None})
+
+
+def check(params: Params) -> None:
+    everything = parse(Everything, params.tree, source=FILE)
+    _one_of("dataset", everything.dataset, DATASETS)
+    _one_of("budget", everything.budget, everything.budgets)
+    for name in everything.datasets:
+        _one_of(f"datasets.{name}", name, DATASETS)
+        params.section(f"datasets.{name}", DATASETS[name].Source)
+    for kind in (*KINDS, *everything.features):
+        _one_of(f"features.{kind}", kind, KINDS)
+        params.section(f"features.{kind}", feature_kind(kind).Options)
+    for name, variant in everything.variants.items():
+        _check_variant(name, variant)
+    _check_run(everything)
+
+    dataset = dataset_named(everything.dataset)
+    source = params.section(f"datasets.{everything.dataset}", dataset.Source)
+    roster = Roster(everything.dataset, dataset.failures(source), dataset.unused(source))
+    for name in listed_variants(params):
+        read_plan(params, name, roster)
+
+
+def _check_variant(name: str, variant: Variant) -> None:
+    key, kind = f"variants.{name}", model_class(variant.model)
+    if not re.fullmatch(r"[A-Za-z]\w{0,59}", name, re.ASCII):
+        raise InputError(f"{FILE}: {key}: a name is a letter, then letters, digits and underscores")
+    parse(kind.Options, variant.options, source=FILE, key=f"{key}.options")
+    _one_of(f"{key}.features", variant.features, kind.features)
+    if not is_network(variant.model):
+        _one_of(f"{key}.regime", variant.regime, ["full"])
+        if variant.training:
+            raise InputError(f"{FILE}: {key}.training has no effect: {variant.model} is no network")
+
+
+def _check_run(everything: Everything) -> None:
+    for name in BASELINES:
+        _one_of("variants", name, everything.variants)
+        _one_of(f"variants.{name}.model", everything.variants[name].model, [name])
+    seen = set(BASELINES)
+    for group, names in everything.run:
+        for name in names:
+            _one_of(f"run.{group}", name, everything.variants)
+            if name in seen:
+                cause = "always runs" if name in BASELINES else "is listed twice"
+                raise InputError(f"{FILE}: run.{group}: {name} {cause}")
+            seen.add(name)
+            variant = everything.variants[name]
+            if group != (right := group_of(variant.features, variant.regime)):
+                raise InputError(
+                    f"{FILE}: run.{group}: with features {variant.features} and regime "
+                    f"{variant.regime}, {name} belongs in run.{right}"
+                )
+            for baseline in BASELINES:
+                if lacking := set(variant.protocols) - set(everything.variants[baseline].protocols):
+                    raise InputError(
+                        f"{FILE}: variants.{baseline}.protocols lacks {min(lacking)}, which "
+                        f"{name} runs: every table needs both baselines"
+                    )
+
+
+def _one_of(key: str, value: str, choices: Any) -> None:
+    if value not in choices:
+        raise InputError(f"{FILE}: {key}: {value!r} is not one of {', '.join(choices)}")

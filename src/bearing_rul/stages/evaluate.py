@@ -1,0 +1,67 @@
+"""Stage `evaluate`: join the predictions with their labels, and score them."""
+
+import pandas as pd
+
+from bearing_rul.core import project
+from bearing_rul.core.bearing import Bearing
+from bearing_rul.core.files import read_json, replacing, write_json
+from bearing_rul.core.recording import FeatureTable
+from bearing_rul.core.tables import write_csv
+from bearing_rul.evaluation import forecast, tables
+from bearing_rul.features.bands import RMS
+from bearing_rul.stages.groups import BASELINES, listed_variants
+from bearing_rul.stages.params import Params
+
+FORECAST_COLUMNS = [
+    "protocol",
+    "variant",
+    "bearing",
+    "pinball",
+    "coverage",
+    "alarm_lead_s",
+    "life_s",
+]
+
+
+def main() -> None:
+    params, catalog, out = Params(), project.read_catalog(), project.METRICS
+    variants = listed_variants(params)
+    bearings = {bearing.name: bearing for bearing in catalog.bearings if bearing.failed}
+    predictions = tables.labelled(_predictions(variants), bearings)
+    scored = tables.per_bearing(predictions)
+    rule_leads_s = {name: _rule_lead_s(bearing) for name, bearing in bearings.items()}
+    forecasts = tables.forecasts(predictions, bearings, rule_leads_s)
+    forecast_means = tables.forecast_summary(forecasts, challenge_set=catalog.dataset == "phm2012")
+
+    with replacing(out / "predictions.parquet") as path:
+        predictions.to_parquet(path, index=False)
+    write_csv(out / "per_bearing.csv", scored)
+    write_csv(out / "forecast.csv", forecasts[FORECAST_COLUMNS], digits=9)
+    write_csv(out / "forecast_summary.csv", forecast_means)
+    write_csv(out / "predicted_rul.csv", tables.plot_points(predictions))
+    write_json(out / "summary.json", tables.summary(scored, forecast_means))
+    run = {"budget": params.value("budget"), "variants": variants}
+    write_json(out / "run.json", run | catalog.model_dump(mode="json"))
+
+
+def _predictions(variants: list[str]) -> pd.DataFrame:
+    parts = [
+        pd.read_parquet(project.MODELS / variant / fit["path"] / "predictions.parquet").assign(
+            protocol=fit["protocol"], variant=variant, seed=fit["seed"]
+        )
+        for variant in variants
+        for fit in read_json(project.MODELS / variant / "variant.json")["fits"]
+        if fit["scored"]
+    ]
+    table = pd.concat(parts, ignore_index=True)
+    # The baselines are ready for `development`, but it is shown only where it was asked for.
+    development = table["protocol"] == "development"
+    asked = development.all() or (development & ~table["variant"].isin(BASELINES)).any()
+    table = table if asked else table[~development]
+    return table[tables.FIT + [column for column in table if column not in tables.FIT]]
+
+
+def _rule_lead_s(bearing: Bearing) -> float:
+    table = FeatureTable.load(project.bearing_file(project.FEATURES / "bands", bearing.name))
+    alarm = forecast.rms_rule(table.values[:, RMS])
+    return forecast.alarm_lead_s(table.age_s, alarm, life_s=bearing.life_s)
