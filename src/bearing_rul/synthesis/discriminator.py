@@ -6,7 +6,11 @@ from torch import Tensor, nn
 from bearing_rul.synthesis.profile import FRAME
 
 _BANDS = 32
+_IMPACT_FEATURES = 13  # all that `describe` gives after the bands
 _FLOOR = 1e-6
+# Noise on each judge's inputs, in real standard deviations. Without it the judges learn the few
+# real snapshots by heart, and the generator drops the rare impacts.
+_NOISE = (2.0, 0.8)
 
 
 def describe(waveform: Tensor, gain: Tensor, spectrum: Tensor) -> Tensor:
@@ -27,9 +31,6 @@ def describe(waveform: Tensor, gain: Tensor, spectrum: Tensor) -> Tensor:
         energy = _pool(energy, size) + _FLOOR
         moments += [energy.square().mean(1), energy.sqrt().mean(1), energy.log().mean(1).exp()]
     return torch.cat([bands.log(), gain[:, None], (torch.stack(moments, 1) + _FLOOR).log()], dim=1)
-
-
-_IMPACT_FEATURES = 13
 
 
 class Discriminator(nn.Module):
@@ -56,19 +57,12 @@ class Discriminator(nn.Module):
 
     def forward(self, features: Tensor, condition: Tensor) -> Tensor:
         """(batch, 2) scores: 1 for real, 0 for generated."""
-        scaled = (features - self.centre) / self.scale
-        # Without noise on its inputs it learns the few real snapshots by heart.
-        spectrum, impacts = scaled.split(self.sizes, dim=1)
-        parts = [
-            spectrum + NS * torch.randn_like(spectrum),
-            impacts + NI * torch.randn_like(impacts),
+        parts = ((features - self.centre) / self.scale).split(self.sizes, dim=1)
+        scores = [
+            judge(torch.cat([part + noise * torch.randn_like(part), condition], dim=1))
+            for judge, part, noise in zip(self.judges, parts, _NOISE, strict=True)
         ]
-        condition = condition + NC * torch.randn_like(condition)
-        pairs = zip(self.judges, parts, strict=True)
-        return 0.5 + torch.cat([judge(torch.cat([x, condition], 1)) for judge, x in pairs], dim=1)
-
-
-NS, NI, NC = 1.0, 0.2, 0.2
+        return 0.5 + torch.cat(scores, dim=1)
 
 
 def _pool(values: Tensor, size: int) -> Tensor:

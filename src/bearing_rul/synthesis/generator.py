@@ -59,6 +59,7 @@ class Generator(nn.Module):
         """
         latent = torch.randn(len(place), self.settings.latent, device=place.device)
         outputs = self.network(torch.cat([latent, self.at("condition", place)], dim=1))
+        # The factors on these outputs set how fast each is learned. All zero is the profile.
         gain, colour, rhythm, slopes = outputs.split(self.sizes, dim=1)
 
         envelope = self._envelope(place, rhythm, slopes, samples)
@@ -111,7 +112,8 @@ class Generator(nn.Module):
             rms = (self.at("level", place) + gain).exp()
             scatter = self.at("offset_scatter", place) * torch.randn_like(place)
             offset = self.at("offset", place) + scatter
-            snapshots[start : start + batch] = (waveform * rms[:, None] + offset[:, None]).cpu()
+            in_g = waveform * rms[:, None] + offset[:, None]
+            snapshots[start : start + batch] = in_g.cpu().numpy()
         return snapshots
 
     def export(self) -> tuple[dict[str, np.ndarray], dict[str, object]]:

@@ -38,7 +38,7 @@ def train_lsgan(
 
     for step in range(steps):
         rate = settings.learning_rate * min(1, 2 * (1 - step / steps))
-        generator_optimizer.param_groups[0]["lr"] = rate * GR
+        generator_optimizer.param_groups[0]["lr"] = rate / 2
         discriminator_optimizer.param_groups[0]["lr"] = rate
         chosen = torch.randint(len(real), (settings.batch_size,), device=device)
         rows = owner[chosen]
@@ -56,9 +56,6 @@ def train_lsgan(
     for mean, weight in zip(average, weights, strict=True):
         weight.detach().copy_(mean)
     return generator
-
-
-GR = 0.5
 
 
 def _descend(optimizer: torch.optim.Optimizer, loss: torch.Tensor, step: int) -> None:

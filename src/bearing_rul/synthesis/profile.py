@@ -35,7 +35,8 @@ def life_profile(snapshots: np.ndarray) -> dict[str, np.ndarray]:
     kurtosis = np.log(np.square(energy).mean((1, 2)) + 1)
     mean = snapshots.mean(1)
 
-    trend = _running_median(level)
+    median = _running_median(level)
+    trend = _average(median, median)
     impacts = _average(kurtosis, level)
     offset = _average(mean, level)
     condition = np.stack([np.arange(len(level)), trend, impacts], axis=1)
