@@ -16,8 +16,8 @@ class Variant(Settings):
     features: Literal["fft", "emd", "bands"]
     regime: Regime = "full"
     protocols: tuple[Protocol, ...] = Field(min_length=1)
-    options: dict[str, Any] = {}  # the model's own `Options` validates them
-    training: dict[str, Any] = {}  # replaces keys of the budget's `Recipe`
+    options: dict[str, Any] = Field(default_factory=dict)  # for the model's own `Options`
+    training: dict[str, Any] = Field(default_factory=dict)  # replaces keys of the `Recipe`
 
     @field_validator("model")
     @classmethod
