@@ -9,7 +9,8 @@ from bearing_rul.core.recording import QUALITIES, USABLE
 SILENT_G = 0.002  # no turning machine has a lower RMS
 NOISE_FLOOR_G = 0.015  # up to here, a featureless spectrum is a sensor's own noise
 DROP = 0.1  # a machine has stopped at this share of its first running level,
-DROP_CEILING_G = 0.1  # unless it is still this loud
+DROP_CEILING_G = 0.03  # if it is also below this level or its spectrum is featureless
+IMPOSSIBLE_G = 1e6  # loggers mark an overload with values such as 9.9e37
 REFERENCE_SNAPSHOTS = 20
 FLATLINE_SHARE = 0.25
 CLIPPED_SAMPLES = 5
@@ -35,7 +36,8 @@ class Inspector:
         if quality not in USABLE or self._stopped_below_g is not None:
             return quality
         levels = self._first_levels_g
-        if levels and rms_g < min(DROP * statistics.median_low(levels), DROP_CEILING_G):
+        dropped = levels and rms_g < DROP * statistics.median_low(levels)
+        if dropped and (rms_g < DROP_CEILING_G or _featureless(_detrended(snapshot))):
             return "stopped"
         if len(levels) < REFERENCE_SNAPSHOTS:
             levels.append(rms_g)
@@ -45,7 +47,7 @@ class Inspector:
 def _judge(snapshot: np.ndarray, stopped_below_g: float | None) -> tuple[str, float]:
     """The quality, and the RMS without offset and drift."""
     low, high = snapshot.min(), snapshot.max()
-    if not (np.isfinite(low) and np.isfinite(high)):
+    if not -IMPOSSIBLE_G < low <= high < IMPOSSIBLE_G:
         return "non_finite", np.nan
     if _flatlines(snapshot):
         return "dead_sensor", np.nan

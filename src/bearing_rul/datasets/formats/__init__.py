@@ -1,0 +1,1 @@
+"""Snapshot files of each format, read into one kind of table."""

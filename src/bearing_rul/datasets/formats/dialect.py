@@ -1,0 +1,74 @@
+"""How a text file separates its cells and spells its numbers."""
+
+import csv
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+_MISSING = frozenset(["", "-", "na", "n/a", "#n/a", "null", "none", "#num!", "#value!", "#div/0!"])
+_STAMP = re.compile(r"(\d{1,4}([-./])\w{1,3}\2\d{2,4}|\d{1,2}:\d\d)[\d\s:.+\-TZAPMUC]*(,\d+)?")
+_LONE_DECIMAL_COMMA = re.compile(r"[-+\u2212]?\d+(,\d+)?([eE][-+]?\d+)?")
+
+
+@dataclass(frozen=True)
+class Dialect:
+    delimiter: str  # a space stands for any run of blanks
+    decimal: str
+
+    def split(self, line: str) -> list[str]:
+        if self.delimiter == " ":
+            line = " ".join(line.split())
+        if '"' not in line:
+            return line.split(self.delimiter)
+        return next(csv.reader([line], delimiter=self.delimiter, skipinitialspace=True))
+
+    def number(self, cell: str) -> float | None:
+        if self.decimal == ",":
+            if "." in cell and "," in cell:
+                cell = cell.replace(".", "")
+            cell = cell.replace(",", ".")
+        try:
+            # Spreadsheets add the quotes to keep a number as it was typed.
+            return None if "_" in cell else float(cell.replace("\u2212", "-").strip("'=\" "))
+        except ValueError:
+            return None
+
+    def kind(self, cell: str) -> str:
+        """`number`, `missing`, `stamp` (a date or a clock reading) or `text`."""
+        if self.number(cell) is not None:
+            return "number"
+        if cell.strip().lower() in _MISSING:
+            return "missing"
+        stamp = _STAMP.fullmatch(cell.strip())
+        return "stamp" if stamp and (self.decimal == "," or not stamp[3]) else "text"
+
+
+# Of dialects that fit equally well, the first is taken.
+_DIALECTS = [Dialect(delimiter, decimal) for delimiter in ",;\t| " for decimal in ".,"]
+
+
+def find_dialect(rows: Sequence[str], top: Sequence[str]) -> Dialect:
+    """The dialect in which most cells of the data `rows` make sense; `top` starts the file."""
+    if _one_column_with_decimal_commas(rows, top):
+        return Dialect(";", ",")
+    best, best_share = _DIALECTS[0], 0.0
+    for dialect in _DIALECTS:
+        kinds = [dialect.kind(cell) for row in rows for cell in dialect.split(row)]
+        share = 1 - kinds.count("text") / len(kinds) if "number" in kinds else 0
+        # "1,5;2,5" also splits at its commas, around a cell that no label would look like.
+        if dialect.delimiter == "," and all(re.search(r"\d[;\t|]\s*-?\d", row) for row in rows):
+            continue
+        if share == 1:
+            return dialect
+        if share > best_share:
+            best, best_share = dialect, share
+    return best
+
+
+def _one_column_with_decimal_commas(rows: Sequence[str], top: Sequence[str]) -> bool:
+    """Tell `0,552` from two columns of whole numbers, which have no `-0` and no leading 0."""
+    if not all(_LONE_DECIMAL_COMMA.fullmatch(row.strip()) for row in rows):
+        return False
+    if not any("," in row for row in rows):
+        return False
+    return any("," not in row or re.search(r"[-\u2212]0,|,0\d", row) for row in (*top[1:], *rows))

@@ -1,0 +1,161 @@
+"""From a file's columns to one channel in g, with its sample rate."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from bearing_rul.core.errors import InputError
+from bearing_rul.datasets.formats.table import MAX_SAMPLES, MIN_SAMPLES, Column, DamagedError
+from bearing_rul.datasets.options import G_PER_UNIT, ReadOptions, plain_unit
+
+_SECONDS = {"s": 1, "sec": 1, "seconds": 1, "ms": 1e-3, "us": 1e-6, "\u00b5s": 1e-6, "ns": 1e-9}
+_ELECTRICAL = ("v", "mv", "volt", "volts", "counts", "lsb")
+_OTHER_MOTION = ("mm/s", "m/s", "in/s", "ips", "mm", "um", "\u00b5m", "mil", "mils")
+_UNIT = re.compile(r"(.*?)\s*(?:[(\[](.+)[)\]]|(?:[ _]|\bin )(mm?[_/]s\S*|[^\s_]+))", re.DOTALL)
+_CLOCK = re.compile(
+    r"t|(elapsed )?time ?(stamp)?|date ?(time)?|zeit|x value|(sample )?(index|idx|number|no)"
+    r"|samples?|row|unnamed \d+|index level \d+|hour|minute|(milli|micro)?seconds?"
+)
+_PROCESS = re.compile(r"(\w+ )?(temp|temperature|rpm|speed|tacho?|load|torque)( \w{1,4})?")
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    samples: np.ndarray  # (samples,) float32, in g
+    sample_rate_hz: float | None  # if the file says
+
+
+def take_snapshot(columns: Sequence[Column], options: ReadOptions) -> Snapshot:
+    column = _choose(columns, options)
+    assert column.values is not None
+    if column.fault:
+        raise DamagedError(column.fault)
+    length = len(column.values)
+    if length < MIN_SAMPLES:
+        raise DamagedError(f"it has {length} samples, and a snapshot needs {MIN_SAMPLES}")
+    if length > MAX_SAMPLES:
+        raise InputError(f"it has {length:,} samples, and the limit is {MAX_SAMPLES:,}")
+    with np.errstate(all="ignore"):
+        in_g = column.values.astype(np.float64) * _g_per_value(column, options)
+        return Snapshot(in_g.astype(np.float32), column.sample_rate_hz or _rate(columns, length))
+
+
+def candidates(columns: Sequence[Column]) -> list[Column]:
+    """The columns that may hold vibration."""
+    return [c for c in columns if not _is_clock(c) and not _PROCESS.fullmatch(_describe(c)[0])]
+
+
+def _choose(columns: Sequence[Column], options: ReadOptions) -> Column:
+    wanted = options.channel
+    possible = candidates(columns)
+    if wanted is None:
+        if not possible:
+            raise DamagedError("it has no column of vibration, only times, counters or readings")
+        if len(possible) == 1:
+            return possible[0]
+        found = _named(possible, options.preferred_channel) if options.preferred_channel else []
+        problem = "it has several channels"
+    else:
+        text = str(wanted).strip()
+        number = int(text) if re.fullmatch(r"[0-9]{1,9}", text) else None
+        found = _named(columns, text) if number is None else list(columns[number - 1 : number])
+        problem = f"it has {'several channels named' if found else 'no channel'} {wanted!r}"
+        if len(found) == 1 and _is_clock(found[0]):
+            if not possible:
+                raise DamagedError(f"column {wanted!r} holds times, a counter or text")
+            found, problem = [], f"column {wanted!r} holds times, a counter or text"
+    if len(found) == 1:
+        return found[0]
+    listed = [
+        f"{place} ({column.name!r})" if column.name else str(place)
+        for place, column in enumerate(columns, 1)
+        if any(column is other for other in possible)
+    ]
+    choices = ", ".join(listed[:12]) + (", ..." if len(listed) > 12 else "")
+    raise InputError(f"{problem}; give {options.spell('channel')}, one of: {choices}")
+
+
+def _named(columns: Sequence[Column], name: str) -> list[Column]:
+    """By the exact name; else whatever the case and unit; else by words within the name."""
+    words = _words(name)
+    return (
+        [c for c in columns if c.name == name]
+        or [c for c in columns if words and words in (_words(c.name), _describe(c)[0])]
+        or [c for c in columns if words and f" {words} " in f" {_words(c.name)} "]
+    )
+
+
+def _words(name: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+", name.casefold()))
+
+
+def _describe(column: Column) -> tuple[str, str]:
+    """The words of the name without its unit, and the unit if it is one that matters here."""
+    name, unit = column.name, plain_unit(column.unit)
+    if parts := _UNIT.fullmatch(name):
+        found = plain_unit(parts[2] or parts[3]).replace("_", "/")
+        # The v of `acc_v` is more often a direction than a voltage.
+        known = (*G_PER_UNIT, *_SECONDS, *_OTHER_MOTION, *_ELECTRICAL[1:])
+        if parts[2] or found in known:
+            name, unit = parts[1], unit or found
+    return _words(name), unit or (_words(name) if _words(name) == "seconds" else plain_unit(name))
+
+
+def _is_clock(column: Column) -> bool:
+    """Whether the column holds no measurement: times, a counter or text."""
+    values = column.values
+    if values is None:
+        return True
+    name, unit = _describe(column)
+    if _CLOCK.fullmatch(name) and unit not in G_PER_UNIT:
+        return True
+    known = values[values == values]
+    return bool(len(known) > 1 and known[-1] > known[0] and (known[1:] >= known[:-1]).all())
+
+
+def _rate(columns: Sequence[Column], length: int) -> float | None:
+    """The sample rate by a column of evenly spaced times that states its unit."""
+    for column in columns:
+        unit_s, times = _SECONDS.get(_describe(column)[1]), column.values
+        if unit_s and times is not None and len(times) == length and _is_clock(column):
+            ramp = np.arange(length) - (length - 1) / 2
+            centred = times - times.mean(dtype=np.float64)
+            step = (ramp * centred).sum() / (ramp * ramp).sum()
+            if np.abs(centred - step * ramp).max() < 0.01 * step * length:
+                return float(f"{1 / (step * unit_s):.5g}")  # the times are rounded
+    return None
+
+
+def _g_per_value(column: Column, options: ReadOptions) -> float:
+    stated = _describe(column)[1]
+    given = options.unit and plain_unit(options.unit)
+    if stated in _OTHER_MOTION:
+        raise InputError(f"{column.name!r} is in {stated}, but acceleration is needed")
+    if stated in G_PER_UNIT and given and given != stated:
+        raise InputError(f"it says {stated}, but {options.spell('unit')} says {given}")
+    unit = stated if stated in G_PER_UNIT else given
+    if options.scale is None:
+        scale = options.spell("scale")
+        if column.full_scale:
+            raise InputError(
+                f"it holds integer samples, which have no unit; give {scale}, the acceleration"
+                " in g at the full scale of the file"
+            )
+        if stated in _ELECTRICAL:
+            raise InputError(f"it holds {stated}; give {scale}, the g that one of them stands for")
+        if unit in (None, "g", "m/s2") and _are_counts(column.values):
+            raise InputError(
+                f"it holds whole numbers, like a converter's counts; give {scale}, the g that"
+                " one count stands for (1 if they are in g)"
+            )
+    return (options.scale or 1.0) * G_PER_UNIT[unit or "g"]
+
+
+def _are_counts(values: np.ndarray | None) -> bool:
+    assert values is not None
+    if (values[:MIN_SAMPLES] % 1 > 0).any():
+        return False
+    # A dead sensor's few values say nothing about the unit.
+    return not (values % 1 > 0).any() and len(np.unique(values[np.isfinite(values)])) > 3
