@@ -7,7 +7,7 @@ A data set is a module with:
 - `fetch(source)`: makes sure that the raw files are there, and returns plain values that hold no
   path and change when the files do;
 - `read(source, channel)`: yields each `Bearing` with its `Recording`, all at one sample rate and
-  snapshot length;
+  snapshot length, with each snapshot's quality assessed;
 - `failures(source)`: for each bearing that `read` yields, whether it failed; reads no snapshot;
 - `unused(source)`: the names of its bearings that `read` leaves out.
 """
@@ -15,12 +15,13 @@ A data set is a module with:
 from types import ModuleType
 
 from bearing_rul.core.errors import InputError
-from bearing_rul.datasets import phm2012, simulated, xjtu_sy
+from bearing_rul.datasets import custom, phm2012, simulated, xjtu_sy
 
 DATASETS: dict[str, ModuleType] = {
     "simulated": simulated,
     "phm2012": phm2012,
     "xjtu_sy": xjtu_sy,
+    "custom": custom,
 }
 
 
