@@ -10,9 +10,12 @@ with `np.uintp` in hot loops, which spares numba's test for a negative index.
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from typing import Any, NamedTuple
 
 import numba
 import numpy as np
+from llvmlite import ir
+from numba.extending import intrinsic
 from numpy.typing import ArrayLike
 
 from bearing_rul.core.errors import InputError
@@ -32,9 +35,14 @@ _RESIDUE_SUM = 0.005
 
 _MIRRORED = 2  # knots added to each envelope at each end
 _HUGE = 2.0**400  # squares and sums of anything smaller stay finite
-_BLOCK_SAMPLES = 2**14  # a thread's share at a time: its components stay in the core's cache
+_LANES = 8  # samples of a cubic that are computed at once
+_BLOCK_SAMPLES = 2**15  # a thread's share at a time
 
 _kernel = numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract"})
+# May add in any fixed order, so that its sums run in vector registers.
+summing_kernel = numba.njit(
+    cache=True, nogil=True, error_model="numpy", fastmath={"contract", "reassoc"}
+)
 
 
 def decompose(signals: ArrayLike, max_imfs: int = 6) -> np.ndarray:
@@ -86,102 +94,136 @@ def fill_in_threads(
 
 def decompose_into(signals: np.ndarray, components: np.ndarray) -> None:
     """`decompose` for checked signals, on this thread."""
-    for signal, out in zip(signals.astype(np.float64, order="C"), components, strict=True):
-        # A power of two scales exactly, and no absolute threshold matters at this size.
-        scale = 2.0**624 if np.abs(signal).max() > _HUGE else 1.0
-        _decompose(signal / scale, out)
-        if scale != 1.0:
-            if np.abs(out).max() > np.finfo(np.float64).max / scale:
-                raise InputError("signals are so large that their components overflow float64")
-            out *= scale
-
-
-@_kernel
-def _decompose(signal, out):
-    n = len(signal)
-    room = n // 2 + 2 * _MIRRORED + 1
-    extrema = np.empty(n, np.int64)
-    upper, lower = np.empty((5, room)), np.empty((5, room))
-    marks = np.empty(n, np.uint8)
-    old, new, total = np.empty(n), np.empty(n), np.zeros(n)
-    residue = out[-1]
-    out[:] = 0.0
-    for i in range(n):
-        residue[i] = signal[i]
-    for number in range(len(out) - 1):
-        for i in range(n):
-            new[i] = residue[i]
-        count = _find_extrema(new, extrema)
-        for _ in range(_MAX_SIFTINGS):
-            if count < 3:
-                return
-            old, new = new, old
-            first_is_max = old[extrema[0]] > old[extrema[1]]
-            highs = _place_knots(old, extrema[:count], 1 - first_is_max, upper)
-            lows = _place_knots(old, extrema[:count], 0 + first_is_max, lower)
-            _fit_spline(upper, highs)
-            _fit_spline(lower, lows)
-            for i in range(n):
-                new[i] = old[i]
-            _subtract_half(upper, highs, marks, new)
-            _subtract_half(lower, lows, marks, new)
-            count = _find_extrema(new, extrema)
-            if abs(count - _count_zero_crossings(new)) < 2 and _has_settled(
-                old, new, upper[1, :highs], lower[1, :lows]
-            ):
-                break
-        low, high, size = np.inf, -np.inf, 0.0
-        for i in range(n):
-            total[i] += new[i]
-            left = signal[i] - total[i]
-            low, high, size = min(low, left), max(high, left), size + abs(left)
-        last = high - low < _RESIDUE_RANGE or size < _RESIDUE_SUM or number == len(out) - 2
-        if last and count < 3:
-            return
-        for i in range(n):
-            out[number, i] = new[i]
-            residue[i] = signal[i] - total[i]
-        if last:
-            return
-
-
-@_kernel
-def _find_extrema(x, extrema):
-    """Write the positions of the extrema, which alternate in kind, and return their number."""
-    n = len(x)
-    count, start, rising = 0, 0, False
-    for i in range(n - 1):
-        if x[i + 1] == x[i]:
+    signals = signals.astype(np.float64, order="C")
+    work = _allocate(signals.shape[1])
+    for signal, out, peak in zip(signals, components, np.abs(signals).max(axis=1), strict=True):
+        if peak < _HUGE:
+            _decompose(signal, out, work)
             continue
-        up = x[i + 1] > x[i]
-        turns = up != rising
-        if start < 2:
-            if start == 0:
-                turns = i > 0 and (x[-1] < x[-2] if up else x[-1] > x[-2])
-            elif i > 1:
-                turns = False
-        twice = start + i
-        extrema[np.uintp(count)] = (twice + (twice >> 1 & 1)) >> 1
-        count += turns
-        start, rising = i + 1, up
+        # A power of two scales exactly, and no absolute threshold matters at this size.
+        scale = np.exp2(np.floor(np.log2(peak / _HUGE)))
+        _decompose(signal / scale, out, work)
+        if not np.abs(out).max() < np.finfo(np.float64).max / scale:
+            raise InputError("signals are so large that their components overflow float64")
+        out *= scale
+
+
+class _Work(NamedTuple):
+    """Scratch arrays, reused from one sifting to the next."""
+
+    extrema: np.ndarray  # their positions
+    turns: np.ndarray  # 1 before each extremum
+    times: np.ndarray  # one envelope's knots
+    values: np.ndarray
+    rows: np.ndarray  # its spline's equations
+    reciprocals: np.ndarray  # of every possible gap between knots
+    envelopes: np.ndarray  # upper and lower, with a signal's length to spare at each end
+    total: np.ndarray  # of the IMFs so far
+
+
+def _allocate(samples: int) -> _Work:
+    knots = samples // 2 + 1 + 2 * _MIRRORED
+    return _Work(
+        extrema=np.empty(samples, np.int64),
+        turns=np.empty(samples, np.uint8),
+        times=np.empty(knots, np.int64),
+        values=np.empty(knots),
+        rows=np.empty((knots, 3)),
+        reciprocals=1 / np.arange(2.0 * samples).clip(min=1),
+        envelopes=np.empty((2, 3 * samples + _LANES)),
+        total=np.empty(samples),
+    )
+
+
+@_kernel
+def _decompose(signal: np.ndarray, out: np.ndarray, work: _Work) -> None:
+    total, residue, found = work.total, out[-1], 0
+    for i in range(len(signal)):
+        total[i], residue[i] = 0.0, signal[i]
+    last = False
+    while not last:
+        imf = out[found]
+        for i in range(len(signal)):
+            imf[i] = residue[i]
+        is_imf, extrema = _sift(imf, work)
+        for i in range(len(signal)):
+            total[i] += imf[i]
+        last = found == len(out) - 2 or _is_spent(signal, total)
+        if not is_imf or (last and extrema < 3):
+            break  # what is left is a trend, and stays in the residue
+        for i in range(len(signal)):
+            residue[i] = signal[i] - total[i]
+        found += 1
+    out[found:-1] = 0.0
+
+
+@_kernel
+def _sift(x: np.ndarray, work: _Work) -> tuple[bool, int]:
+    """Sift `x` in place. Returns whether it kept enough extrema, and how many are left."""
+    extrema, turns, times, values, rows, reciprocals, envelopes, _ = work
+    origin = len(x) + _LANES
+    upper, lower = envelopes[0, origin:], envelopes[1, origin:]
+    count = _find_extrema(x, turns, extrema)
+    for _sifting in range(_MAX_SIFTINGS):
+        if count < 3:
+            return False, count
+        first_is_max, straddles_zero = x[extrema[0]] > x[extrema[1]], True
+        for side in range(2):
+            first = side if first_is_max else 1 - side
+            size = _place_knots(x, extrema[:count], first, times, values)
+            _draw_spline(times[:size], values, reciprocals, rows, envelopes[side], origin)
+            straddles_zero = straddles_zero and _keeps_sign(values[:size], 1.0 - 2 * side)
+        for i in range(len(x)):
+            x[i] -= 0.5 * (upper[i] + lower[i])
+        count = _find_extrema(x, turns, extrema)
+        if straddles_zero and _has_settled(x, count, upper, lower):
+            break
+    return True, count
+
+
+@_kernel
+def _find_extrema(x: np.ndarray, turns: np.ndarray, extrema: np.ndarray) -> int:
+    """Write the positions of the extrema, which alternate in kind, and return their number."""
+    flats = 0
+    for i in range(len(x) - 2):
+        turns[i] = (x[i + 1] > x[i]) != (x[i + 2] > x[i + 1])
+        flats += (x[i + 1] == x[i]) | (x[i + 2] == x[i + 1])
+    count = 0
+    if flats == 0:
+        # No branch to mispredict: every sample is written, and only a turn is kept.
+        for i in range(len(x) - 2):
+            extrema[np.uintp(count)] = i + 1
+            count += turns[i]
+        return count
+
+    # A plateau counts once, at its middle.
+    start, was_rising = 0, False
+    for stop in range(len(x) - 1):  # x[start] to x[stop] are equal
+        if x[stop + 1] == x[stop]:
+            continue
+        rising = x[stop + 1] > x[stop]
+        turn = rising != was_rising
+        # As in PyEMD: a plateau at sample 0 is entered by the signal's last step, and one at
+        # sample 1 is ignored.
+        if start == 0:
+            turn = stop > 0 and (x[-1] < x[-2] if rising else x[-1] > x[-2])
+        elif start == 1 and stop > 1:
+            turn = False
+        twice = start + stop
+        extrema[np.uintp(count)] = (twice + (twice >> 1 & 1)) >> 1  # halves round to even
+        count += turn
+        start, was_rising = stop + 1, rising
     return count
 
 
 @_kernel
-def _count_zero_crossings(x):
-    """Changes of sign, and runs of zeros."""
-    count = int(x[0] == 0)
-    for i in range(len(x) - 1):
-        count += (x[i] * x[i + 1] < 0) | ((x[i + 1] == 0) & (x[i] != 0))
-    return count
-
-
-@_kernel
-def _place_knots(x, extrema, first, spline):
-    """Write one envelope's knots: every other extremum from `first`, and their mirror images."""
-    times, values = spline[0], spline[1]
-    size = _mirror(x, extrema, 0, first, times, values)
-    if size == 2:
+def _place_knots(
+    x: np.ndarray, extrema: np.ndarray, first: int, times: np.ndarray, values: np.ndarray
+) -> int:
+    """Write an envelope's knots, every other extremum from `first`, and return their number."""
+    # Both calls pass a strided view and a plain integer, so that `_mirror` is compiled once.
+    size = _mirror(x, extrema[::-1][::-1], numba.int64(0), first, times, values)
+    if size == 2:  # into time order
         times[0], times[1], values[0], values[1] = times[1], times[0], values[1], values[0]
     own = (len(extrema) - first + 1) // 2
     for k in range(own):
@@ -193,16 +235,18 @@ def _place_knots(x, extrema, first, spline):
 
 
 @_kernel
-def _mirror(x, extrema, end, first, times, values):
-    """Write one envelope's knots beyond `end`, outwards; `extrema` run inwards from that end."""
+def _mirror(
+    x: np.ndarray, extrema: np.ndarray, end: int, first: int, times: np.ndarray, values: np.ndarray
+) -> int:
+    """Write an envelope's knots past `end`, outwards. `extrema` run inwards from that end."""
     outer, inner = extrema[0], extrema[1]
-    inside = x[end] > x[inner] if x[outer] > x[inner] else x[end] < x[inner]
     axis, size = end, 0
-    if inside:
+    if x[end] > x[inner] if x[outer] > x[inner] else x[end] < x[inner]:
+        # Mirror about the outer extremum, provided that both envelopes then reach the end.
         reach = abs(extrema[min(len(extrema), 2 * _MIRRORED + 1) - 2] - outer)
         if reach >= abs(outer - end):
             axis, first = outer, 2 - first
-    elif first == 1:
+    elif first == 1:  # the end sample passes the inner extremum, and so is a knot of its envelope
         times[0], values[0], size = end, x[end], 1
     while size < _MIRRORED and first < len(extrema):
         times[size], values[size] = 2 * axis - extrema[first], x[extrema[first]]
@@ -211,75 +255,138 @@ def _mirror(x, extrema, end, first, times, values):
 
 
 @_kernel
-def _fit_spline(spline, size):
-    t, y, b, c, d = spline[0], spline[1], spline[2], spline[3], spline[4]
-    last = size - 1
-    for k in range(last):
-        b[k] = (y[k + 1] - y[k]) / (t[k + 1] - t[k])
-    if size == 3:
-        c[0], c[1], c[2] = 0.0, 1.5 * (b[1] - b[0]) / (t[2] - t[0]), 0.0
+def _draw_spline(
+    t: np.ndarray,
+    y: np.ndarray,
+    reciprocals: np.ndarray,
+    rows: np.ndarray,
+    out: np.ndarray,
+    origin: int,
+) -> None:
+    """Write the not-a-knot cubic spline through `(t, y)` to `out`, with time 0 at `origin`.
+
+    Half its second derivatives, c, solve a tridiagonal system. A sweep to the right leaves
+    `rows[k] = rest, ratio, slope`, where `c[k] = rest - ratio * c[k + 1]` and `slope` is that of
+    the chord to the next knot. The sweep back finds each c and draws its piece.
+    """
+    last = len(t) - 1
+    h0, h1 = t[1] - t[0], t[2] - t[1]
+    first_slope, slope = (y[1] - y[0]) / h0, (y[2] - y[1]) / h1
+    if last == 2:  # as in PyEMD, three knots get a natural spline
+        right = 0.0
+        rows[0, 0], rows[0, 1], rows[0, 2] = 0.0, 0.0, first_slope
+        rows[1, 0], rows[1, 1], rows[1, 2] = 1.5 * (slope - first_slope) / (h0 + h1), 0.0, slope
     else:
-        h0, h1 = t[1] - t[0], t[2] - t[1]
+        # `rest` and `ratio` are carried as fractions over `below`: no step waits for a division.
+        before, below = float(h1), float(h0 + 2 * h1)
+        rest, ratio = 3 * (slope - first_slope) * h1 / (h0 + h1), float(h1 - h0)
+        for j in range(last - 2):
+            inverse = 1 / below
+            rows[j + 1, 0], rows[j + 1, 1], rows[j + 1, 2] = rest * inverse, ratio * inverse, slope
+            while below > 1e100:  # as an `if`, this would be compiled into every step
+                rest, ratio, below = rest * 2.0**-300, ratio * 2.0**-300, below * 2.0**-300
+            gap = t[j + 3] - t[j + 2]
+            after, next_slope = float(gap), (y[j + 3] - y[j + 2]) * reciprocals[np.uintp(gap)]
+            rest = 3 * (next_slope - slope) * below - before * rest
+            ratio, below = after * below, 2 * (before + after) * below - before * ratio
+            before, slope = after, next_slope
+        # The last two pieces are one cubic, which closes the system.
+        rest, ratio = rows[last - 2, 0], rows[last - 2, 1]
         g0, g1 = t[last] - t[last - 1], t[last - 1] - t[last - 2]
-        pivot = h0 + 2 * h1
-        ratio, rest = (h1 - h0) / pivot, 3 * (b[1] - b[0]) * h1 / (h0 + h1) / pivot
-        d[1], c[1] = ratio, rest
-        for j in range(size - 4):
-            before, after = t[j + 2] - t[j + 1], t[j + 3] - t[j + 2]
-            inverse = 1 / (2 * (before + after) - before * ratio)
-            ratio, rest = after * inverse, (3 * (b[j + 2] - b[j + 1]) - before * rest) * inverse
-            d[j + 2], c[j + 2] = ratio, rest
-        bend = 3 * (b[last - 1] - b[last - 2]) * g1 / (g0 + g1)
-        value = (bend - (g1 - g0) * rest) / (g0 + 2 * g1 - (g1 - g0) * ratio)
-        c[last - 1] = value
-        for k in range(last - 2, 0, -1):
-            value = c[k] - d[k] * value
-            c[k] = value
-        c[0] = c[1] + (c[1] - c[2]) * h0 / h1
-        c[last] = c[last - 1] + (c[last - 1] - c[last - 2]) * g0 / g1
-    for k in range(last):
-        h = t[k + 1] - t[k]
-        d[k] = (c[k + 1] - c[k]) / (3 * h)
-        b[k] -= h * (c[k] + h * d[k])
+        bend = 3 * (slope - rows[last - 2, 2]) * g1 / (g0 + g1)
+        c = (bend - (g1 - g0) * rest) / (g0 + 2 * g1 - (g1 - g0) * ratio)
+        right = c + (c - (rest - ratio * c)) * g0 / g1
+        rows[last - 1, 0], rows[last - 1, 1], rows[last - 1, 2] = c, 0.0, slope
+        rows[0, 0], rows[0, 1], rows[0, 2] = 0.0, 0.0, first_slope
+    for back in range(last):
+        k, stop = np.uintp(last - 1 - back), t[np.uintp(last - back)]
+        left = rows[k, 0] - rows[k, 1] * right
+        if back == last - 2 and last > 2:  # the first two pieces are one cubic
+            rows[0, 0] = left + (left - right) * h0 / h1
+        gap = stop - t[k]
+        third = (right - left) * (1 / 3)
+        linear, cubic = rows[k, 2] + gap * (right - third), third * reciprocals[np.uintp(gap)]
+        piece = (cubic, right, linear, y[np.uintp(last - back)])
+        # What is written to the left of this piece, the next one overwrites.
+        _write_cubic(out, origin + stop, -0.0, piece)
+        done = _LANES
+        while done < gap:
+            _write_cubic(out, origin + stop - done, -float(done), piece)
+            done += _LANES
+        right = left
+    out[origin + t[0]] = y[0]
+
+
+def _vector_cubic(typing: Any, out: Any, at: Any, offset: Any, coefficients: Any) -> Any:
+    """`out[at - i] = np.polyval(coefficients, offset - i)` for `i` below `_LANES`.
+
+    A piece is a few samples long, too short for numba to vectorise its loop. These are LLVM's
+    generic vectors, which it fits to any processor.
+    """
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        array, at, offset, coefficients = arguments
+        vector = ir.VectorType(ir.DoubleType(), _LANES)
+
+        def repeated(value: Any) -> Any:
+            lanes = builder.insert_element(vector(None), value, ir.IntType(32)(0))
+            return builder.shuffle_vector(lanes, lanes, ir.VectorType(ir.IntType(32), _LANES)(None))
+
+        s = builder.fadd(repeated(offset), vector([float(i) for i in range(1 - _LANES, 1)]))
+        value, *others = (repeated(builder.extract_value(coefficients, k)) for k in range(4))
+        for other in others:
+            value = builder.fadd(builder.fmul(value, s), other)
+        data = context.make_array(signature.args[0])(context, builder, array).data
+        start = builder.gep(data, [builder.sub(at, at.type(_LANES - 1))])
+        builder.store(value, builder.bitcast(start, vector.as_pointer()), align=8)
+
+    return numba.void(out, at, offset, coefficients), emit
+
+
+_write_cubic: Any = intrinsic(_vector_cubic)
 
 
 @_kernel
-def _subtract_half(spline, size, marks, x):
-    t, y, b, c, d = spline[0], spline[1], spline[2], spline[3], spline[4]
-    marks[:] = 0
-    piece = 0
-    for k in range(1, size - 1):
-        if t[k] < len(x):
-            if t[k] < 0:
-                piece += 1
-            else:
-                marks[np.uintp(t[k])] = 1
-    for i in range(len(x)):
-        piece += marks[i]
-        p = np.uintp(piece)
-        s = i - t[p]
-        x[i] -= 0.5 * (y[p] + s * (b[p] + s * (c[p] + s * d[p])))
+def _keeps_sign(values: np.ndarray, sign: float) -> bool:
+    wrong = 0
+    for k in range(len(values)):
+        wrong += sign * values[k] < 0
+    return wrong == 0
 
 
-@_kernel
-def _has_settled(old, new, maxima, minima):
-    for value in maxima:
-        if value < 0:
-            return False
-    for value in minima:
-        if value > 0:
-            return False
+@summing_kernel
+def _has_settled(x: np.ndarray, extrema: int, upper: np.ndarray, lower: np.ndarray) -> bool:
+    """Whether `x` crosses zero between its extrema, and the last sifting changed it little."""
+    crossings = int(x[0] == 0)  # a run of zeros counts once
+    for i in range(len(x) - 1):
+        crossings += (x[i] * x[i + 1] < 0) | ((x[i + 1] == 0) & (x[i] != 0))
+    if abs(extrema - crossings) > 1:
+        return False
     energy = old_energy = change = pointwise = 0.0
-    low, high = np.inf, -np.inf
-    for i in range(len(old)):
-        step = new[i] - old[i]
-        energy += new[i] * new[i]
-        old_energy += old[i] * old[i]
+    for i in range(len(x)):
+        step = 0.5 * (upper[i] + lower[i])
+        energy += x[i] * x[i]
+        old_energy += (x[i] + step) * (x[i] + step)
         change += step * step
-        pointwise += (step / new[i]) * (step / new[i])
-        low, high = min(low, old[i]), max(high, old[i])
-    return energy >= _MIN_ENERGY and (
-        change / (high - low) < _SCALED_CHANGE
-        or pointwise < _POINTWISE_CHANGE
-        or change / old_energy < _ENERGY_RATIO
-    )
+        pointwise += (step / x[i]) * (step / x[i])
+    if energy < _MIN_ENERGY:
+        return False
+    if change / old_energy < _ENERGY_RATIO or pointwise < _POINTWISE_CHANGE:
+        return True
+    low, high = np.inf, -np.inf
+    for i in range(len(x)):
+        old = x[i] + 0.5 * (upper[i] + lower[i])
+        low, high = min(low, old), max(high, old)
+    return change / (high - low) < _SCALED_CHANGE
+
+
+@_kernel
+def _is_spent(signal: np.ndarray, total: np.ndarray) -> bool:
+    """Whether too little of `signal` is left, after the `total` of its IMFs, to go on."""
+    low, high, size = np.inf, -np.inf, 0.0
+    for i in range(len(signal)):
+        left = signal[i] - total[i]
+        low, high, size = min(low, left), max(high, left), size + abs(left)
+        if high - low >= _RESIDUE_RANGE and size >= _RESIDUE_SUM:
+            return False
+    return True
