@@ -64,13 +64,13 @@ budgets:
   quick:
     seeds: {holdout: 1, leave_one_out: 1, leave_one_out_all: 1, development: 1}
     lsgan: {steps: 200}
-    fft: {epochs: 100, max_steps: 200, batch_size: 32, learning_rate: 0.002, schedule: cosine, weight_decay: 0.0}
-    emd: {epochs: 200, max_steps: 100, batch_size: 32, learning_rate: 0.002, schedule: cosine, weight_decay: 0.0}
+    fft: {epochs: 100, max_steps: 150, batch_size: 32, learning_rate: 0.002, schedule: cosine, weight_decay: 0.0}
+    emd: {epochs: 200, max_steps: 120, batch_size: 32, learning_rate: 0.002, schedule: cosine, weight_decay: 0.0}
   standard:
-    seeds: {holdout: 3, leave_one_out: 1, leave_one_out_all: 1, development: 3}
+    seeds: {holdout: 5, leave_one_out: 3, leave_one_out_all: 1, development: 3}
     lsgan: {steps: 1000}
-    fft: {epochs: 100, max_steps: 600, batch_size: 64, learning_rate: 0.002, schedule: cosine, weight_decay: 0.0}
-    emd: {epochs: 200, max_steps: 400, batch_size: 32, learning_rate: 0.002, schedule: cosine, weight_decay: 0.0}
+    fft: {epochs: 100, max_steps: 200, batch_size: 64, learning_rate: 0.002, schedule: cosine, weight_decay: 0.0}
+    emd: {epochs: 200, max_steps: 300, batch_size: 32, learning_rate: 0.002, schedule: cosine, weight_decay: 0.0}
   paper:
     seeds: {holdout: 5, leave_one_out: 5, leave_one_out_all: 5, development: 5}
     lsgan: {steps: 1000}
