@@ -135,10 +135,13 @@ def test_a_header_gives_the_unit_and_the_rate(tmp_path, encoding):
         (rows("{y:.3f}\n").replace(".", ""), RATED, "whole numbers.*--scale"),
         (rows("{t},{y}\n", "t_s,a\n"), {"sample_rate_hz": 1000}, "12800 Hz, but --sample-rate"),
         (CSV.replace(f",{Y[2]}\n", ",ERR\n"), RATED | NAMED, "line 4 has 'ERR'"),
+        ("about " + rows("{x},{y}\n"), RATED | {"channel": 2}, "line 1 is no row of numbers"),
+        (rows("{x},{y}\n", "load side,fan side\n"), RATED, "several channels"),
+        (rows("{y}\n", "a [in/s^2]\n"), RATED, "give --scale"),
         ("".join(LINES[:20]), RATED | NAMED, "at least 64 rows"),
         ("", RATED, "empty"),
     ],
-    ids=range(14),
+    ids=range(17),
 )
 def test_nothing_is_guessed(tmp_path, text, options, message):
     (tmp_path / "1.csv").write_text(text)

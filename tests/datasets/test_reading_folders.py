@@ -61,6 +61,7 @@ def test_times_in_names_give_uneven_ages(tmp_path, spelling):
         (["a1_1", "a1_2", "a2_1", "a2_2"], "--files", {"files": "A2_*"}, [0, 10]),
         (["x1", "x2", "y1", "y2"], "--files", {"files": "y*"}, [0, 10]),
         (["1.csv", "2.csv", "2 (1).csv"], "look like snapshots", {"files": "?.csv"}, [0, 10]),
+        (["1_new.csv", "2_worn.csv"], "--files", {"files": "*.csv"}, [0, 10]),
         (["01.csv", "1.csv", "2.csv"], "same number", {"files": "?.csv"}, [0, 10]),
     ],
 )

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 from bearing_rul.core.errors import InputError
 from bearing_rul.core.recording import Recording
@@ -94,7 +95,7 @@ def read_fleet(path: str | Path) -> Fleet:
     folders: dict[Path, Entry] = {}
     for entry in bearings:
         # Files are named after bearings, and some file systems ignore letter case.
-        if names.setdefault(entry.name.casefold(), entry) is not entry:
+        if names.setdefault(normalize("NFKC", entry.name).casefold(), entry) is not entry:
             raise InputError(f"{path}: two bearings are named {entry.name!r}")
         other = folders.setdefault(entry.folder.resolve(), entry)
         if other is not entry:

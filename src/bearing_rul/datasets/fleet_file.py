@@ -24,7 +24,7 @@ STATUSES = ("failed", "replaced", "running")
 class _Loader(yaml.SafeLoader):
     """Keeps each value as typed, where YAML reads `1_1` as 11 and `no` as false."""
 
-    yaml_implicit_resolvers: ClassVar[dict[Any, Any]] = {}  # type: ignore[misc]
+    yaml_implicit_resolvers: ClassVar[dict[Any, Any]] = {}
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         seen = set()

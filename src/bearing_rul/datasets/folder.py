@@ -64,6 +64,10 @@ def _the_snapshots(
         return groups[0]
     lengths = ((group, _length(folder, group)) for group in groups)
     readable = ((group, length) for group, length in lengths if length)
+    if options.files:  # the user has chosen, so the names need not be alike
+        chosen = [group for group, _ in readable]
+        wanted = [group for group in chosen if not _is_log(group)] or chosen or groups[:1]
+        return [file for group in wanted for file in group]
     best, best_length = next(readable, (groups[0], 0))
     if _is_log(best) and not _is_log(groups[0]) and len(groups[0]) > 1:
         return groups[0]  # logs never stand in for snapshots that cannot be read
@@ -74,8 +78,8 @@ def _the_snapshots(
         if length == best_length or rival_series or len(best) == 1:
             raise InputError(
                 f"{folder}: both {best[0].name} and {group[0].name} look like snapshots, but their"
-                " names do not form one series. Number the files alike, move the others away, or"
-                f" choose with {options.spell('files')}, such as {best[0].pattern!r}"
+                " names do not form one series. Move the strays away, or say which files belong"
+                f" with {options.spell('files')}, such as {best[0].pattern!r}"
             )
     return best
 

@@ -16,7 +16,7 @@ def plain_unit(text: str) -> str:
     """One spelling for `G`, `m/s^2`, `m/s²`, `m s-2`, `mps2` and the like."""
     unit = re.sub(r"[\s^*.'\u00b7]", "", text.lower())
     # U+FFFD is what became of a superscript that was not saved as UTF-8.
-    square = re.fullmatch(r"(mm?)[/p_]?s(?:ec)?[-\u207b]?(?:[2\u00b2\ufffd]|/s)", unit)
+    square = re.fullmatch(r"(mm?|cm|in|ft)[/p_]?s(?:ec)?[-\u207b]?(?:[2\u00b2\ufffd]|/s)", unit)
     return f"{square[1]}/s2" if square else {"gs": "g"}.get(unit, unit)
 
 

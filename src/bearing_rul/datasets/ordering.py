@@ -48,7 +48,6 @@ class Series:
 
 
 def put_in_order(folder: Path, files: Sequence[FileName], options: ReadOptions) -> Series:
-    """`files` share one pattern."""
     if len(files) == 1 and _times_unclear(files):
         return Series([files[0].name], [1], None)
     times = _times(folder, files, options)
@@ -69,10 +68,11 @@ def put_in_order(folder: Path, files: Sequence[FileName], options: ReadOptions) 
         return Series(names, list(range(1, len(names) + 1)), times)
     if len(files) == 1:
         return Series(names, [files[0].numbers[files[0].counter] if files[0].numbers else 1], None)
-    counters = list(zip(*(file.numbers for file in files), strict=False))
-    for counter in counters:
+    for counter in zip(*(file.numbers for file in files), strict=False):
         if all(a < b for a, b in pairwise(counter)):
             return Series(names, list(counter), None)
+    if not files[0].numbers and not files[0].moment:
+        raise InputError(f"{folder / names[0]}: its name holds no number or time to order it by")
     for earlier, later in pairwise(files):
         if earlier.numbers == later.numbers:
             raise _clash(folder, earlier.name, later.name, "the same number or time", options)
@@ -100,11 +100,11 @@ def _times_unclear(files: Sequence[FileName]) -> bool:
 
 def _times(folder: Path, files: Sequence[FileName], options: ReadOptions) -> list[datetime]:
     moments = [file.moment for file in files if file.moment]
-    if not moments:
-        if options.time_format:
-            option = options.spell("time_format")
-            raise InputError(f"{folder / files[0].name}: its name does not fit {option}")
+    if not moments and not options.time_format:
         return [datetime.min] * len(files)
+    if timeless := next((file for file in files if not file.moment), None):
+        fit = f"that fits {options.spell('time_format')}" if options.time_format else "as others do"
+        raise InputError(f"{folder / timeless.name}: its name holds no time {fit}")
     day_first = [moment.day_first for moment in moments if moment.day_first]
     month_first = [moment.month_first for moment in moments if moment.month_first]
     times = max(day_first, month_first, key=len)

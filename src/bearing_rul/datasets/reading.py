@@ -29,6 +29,7 @@ BATCH_SAMPLES = 2**22
 BATCH_SNAPSHOTS = 1024
 MAX_THREADS = 4
 MAX_WARNINGS = 10
+FIRST_FILES = 100  # one of them must be readable
 
 log = logging.getLogger(__name__)
 
@@ -77,7 +78,7 @@ class Reader:
         inspect = Inspector(self.options.stopped_below_g)
         meter = HourMeter(self.options.start_age_s)
         damaged = 0
-        with ThreadPoolExecutor(min(worker_count(), MAX_THREADS)) as pool:
+        with ThreadPoolExecutor(min(worker_count(), MAX_THREADS, size)) as pool:
             for start in range(0, len(names), size):
                 part = names[start : start + size]
                 snapshots = np.full((len(part), self.samples), np.nan, np.float32)
@@ -108,7 +109,7 @@ class Reader:
     def _recognise_public_data(self) -> None:
         """Fill in what the publishers say of their files; options that are given still hold."""
         options = self.options
-        for name in self.series.names[:MAX_WARNINGS]:
+        for name in self.series.names[:10]:
             for dataset in (phm2012, xjtu_sy):
                 with suppress(InputError, OSError):
                     if not dataset.is_snapshot(self._folder / name):
@@ -131,7 +132,7 @@ class Reader:
 
     def _first_readable(self) -> tuple[str, Snapshot]:
         faults = []
-        for name in self.series.names[:BATCH_SNAPSHOTS]:
+        for name in self.series.names[:FIRST_FILES]:
             try:
                 return name, self._read(name)
             except DamagedError as fault:

@@ -1,6 +1,7 @@
 """From a file's columns to one channel in g, with its sample rate."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -11,14 +12,17 @@ from bearing_rul.datasets.formats.table import MAX_SAMPLES, MIN_SAMPLES, Column,
 from bearing_rul.datasets.options import G_PER_UNIT, ReadOptions, plain_unit
 
 _SECONDS = {"s": 1, "sec": 1, "seconds": 1, "ms": 1e-3, "us": 1e-6, "\u00b5s": 1e-6, "ns": 1e-9}
-_ELECTRICAL = ("v", "mv", "volt", "volts", "counts", "lsb")
+_UNSCALED = ("mv", "volt", "volts", "counts", "lsb", "in/s2", "ft/s2", "cm/s2", "gal", "ug")
 _OTHER_MOTION = ("mm/s", "m/s", "in/s", "ips", "mm", "um", "\u00b5m", "mil", "mils")
 _UNIT = re.compile(r"(.*?)\s*(?:[(\[](.+)[)\]]|(?:[ _]|\bin )(mm?[_/]s\S*|[^\s_]+))", re.DOTALL)
 _CLOCK = re.compile(
     r"t|(elapsed )?time ?(stamp)?|date ?(time)?|zeit|x value|(sample )?(index|idx|number|no)"
     r"|samples?|row|unnamed \d+|index level \d+|hour|minute|(milli|micro)?seconds?"
 )
-_PROCESS = re.compile(r"(\w+ )?(temp|temperature|rpm|speed|tacho?|load|torque)( \w{1,4})?")
+_PROCESS = re.compile(
+    r"(\w+ )?(temp|temperature|rpm)( ?(\d+|c|f|k|degc))?"
+    r"|((shaft|motor|radial|axial) )?(speed|tacho?|load|torque)( (rpm|hz|k?n|nm))?"
+)
 
 
 @dataclass(frozen=True)
@@ -48,7 +52,7 @@ def candidates(columns: Sequence[Column]) -> list[Column]:
 
 
 def _choose(columns: Sequence[Column], options: ReadOptions) -> Column:
-    wanted = options.channel
+    wanted, error = options.channel, InputError
     possible = candidates(columns)
     if wanted is None:
         if not possible:
@@ -63,8 +67,8 @@ def _choose(columns: Sequence[Column], options: ReadOptions) -> Column:
         found = _named(columns, text) if number is None else list(columns[number - 1 : number])
         problem = f"it has {'several channels named' if found else 'no channel'} {wanted!r}"
         if len(found) == 1 and _is_clock(found[0]):
-            if not possible:
-                raise DamagedError(f"column {wanted!r} holds times, a counter or text")
+            # One file in which a failing sensor only drifts upwards need not end the reading.
+            error = InputError if _CLOCK.fullmatch(_describe(found[0])[0]) else DamagedError
             found, problem = [], f"column {wanted!r} holds times, a counter or text"
     if len(found) == 1:
         return found[0]
@@ -74,7 +78,7 @@ def _choose(columns: Sequence[Column], options: ReadOptions) -> Column:
         if any(column is other for other in possible)
     ]
     choices = ", ".join(listed[:12]) + (", ..." if len(listed) > 12 else "")
-    raise InputError(f"{problem}; give {options.spell('channel')}, one of: {choices}")
+    raise error(f"{problem}; give {options.spell('channel')}, one of: {choices or 'none'}")
 
 
 def _named(columns: Sequence[Column], name: str) -> list[Column]:
@@ -88,7 +92,7 @@ def _named(columns: Sequence[Column], name: str) -> list[Column]:
 
 
 def _words(name: str) -> str:
-    return " ".join(re.findall(r"[^\W_]+", name.casefold()))
+    return " ".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", name).casefold()))
 
 
 def _describe(column: Column) -> tuple[str, str]:
@@ -97,10 +101,10 @@ def _describe(column: Column) -> tuple[str, str]:
     if parts := _UNIT.fullmatch(name):
         found = plain_unit(parts[2] or parts[3]).replace("_", "/")
         # The v of `acc_v` is more often a direction than a voltage.
-        known = (*G_PER_UNIT, *_SECONDS, *_OTHER_MOTION, *_ELECTRICAL[1:])
+        known = (*G_PER_UNIT, *_SECONDS, *_OTHER_MOTION, *_UNSCALED)
         if parts[2] or found in known:
             name, unit = parts[1], unit or found
-    return _words(name), unit or (_words(name) if _words(name) == "seconds" else plain_unit(name))
+    return _words(name), {"v": "volts"}.get(unit, unit) or plain_unit(name)
 
 
 def _is_clock(column: Column) -> bool:
@@ -143,7 +147,7 @@ def _g_per_value(column: Column, options: ReadOptions) -> float:
                 f"it holds integer samples, which have no unit; give {scale}, the acceleration"
                 " in g at the full scale of the file"
             )
-        if stated in _ELECTRICAL:
+        if stated in _UNSCALED:
             raise InputError(f"it holds {stated}; give {scale}, the g that one of them stands for")
         if unit in (None, "g", "m/s2") and _are_counts(column.values):
             raise InputError(

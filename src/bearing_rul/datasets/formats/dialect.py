@@ -2,6 +2,7 @@
 
 import csv
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -23,13 +24,15 @@ class Dialect:
         return next(csv.reader([line], delimiter=self.delimiter, skipinitialspace=True))
 
     def number(self, cell: str) -> float | None:
+        if not cell.isascii():
+            cell = unicodedata.normalize("NFKC", cell).replace("\u2212", "-")
         if self.decimal == ",":
             if "." in cell and "," in cell:
                 cell = cell.replace(".", "")
             cell = cell.replace(",", ".")
         try:
             # Spreadsheets add the quotes to keep a number as it was typed.
-            return None if "_" in cell else float(cell.replace("\u2212", "-").strip("'=\" "))
+            return None if "_" in cell else float(cell.strip("'=\" "))
         except ValueError:
             return None
 

@@ -33,6 +33,15 @@ class _Layout:
                 return found == kind and len(cells) > self.numeric[0]
         return len(self.kinds) == 1
 
+    def starts_data(self, cells: list[str]) -> bool:
+        """Whether a line at the top of the file is no title, header or row of units."""
+        if len(cells) < len(self.kinds) or cells == ["-"]:
+            return False
+        # A row whose first number is spoilt, unlike `Sample rate,25600`.
+        rest = [self.dialect.number(cells[place]) for place in self.numeric[1:]]
+        spoilt = rest and None not in rest and re.search(r"\d[.,]\d", cells[self.numeric[0]])
+        return self.is_data(cells) or bool(spoilt)
+
 
 def read_text(path: Path) -> list[Column]:
     content = path.read_bytes()
@@ -91,7 +100,7 @@ def _first_data_line(text: str, layout: _Layout) -> tuple[int, list[list[str]]]:
         # pandas heads unnamed columns with 0, 1, 2.
         counted = cells[1:] if cells[0] == "" else cells
         counts = len(cells) > 1 and counted == [str(place) for place in range(len(counted))]
-        if layout.is_data(cells) and len(cells) >= len(layout.kinds) and not counts:
+        if layout.starts_data(cells) and not counts:
             return line.start(), above
         above.append([""] * len(cells) if counts else cells)
     raise DamagedError(f"its first {MAX_TITLE_LINES} lines hold no row of numbers")
@@ -106,7 +115,7 @@ def _under_a_zero(text: str, values: np.ndarray) -> bool:
 def _names(above: list[list[str]], layout: _Layout) -> list[str]:
     """The header, with the units from a row below it."""
     width = len(layout.kinds)
-    rows = [[cell.strip().lstrip("#%").strip() for cell in cells] for cells in above[-2:]]
+    rows = [[cell[:200].strip().lstrip("#%").strip() for cell in cells] for cells in above[-2:]]
     if layout.dialect.delimiter == " ":
         rows = [re.findall(r"\S+(?: [(\[].*?[)\]])?", " ".join(row)) for row in rows]
     rows = [row[:width] if len(row) >= width and not any(row[width + 1 :]) else [] for row in rows]
