@@ -3,19 +3,24 @@
 import os
 import warnings
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from bearing_rul.core.errors import InputError
-from bearing_rul.core.recording import FeatureTable, Recording
+from bearing_rul.core.recording import USABLE, FeatureTable, Recording
+from bearing_rul.datasets.quality import Inspector
 from bearing_rul.dsp.resample import conform
 from bearing_rul.features.extraction import extract_features
-from bearing_rul.models import familiarity
+from bearing_rul.models.familiarity import START
 from bearing_rul.models.registry import MODELS, restore
 from bearing_rul.models.saved import SavedModel
+
+NO_FORECAST = {"state": "unknown", "note": "the snapshot is not usable"}
 
 
 class SimulatedDataWarning(UserWarning):
@@ -53,34 +58,87 @@ class Predictor:
         if horizon_s is not None:
             self._require_forecaster("a horizon")
         parts = [recording] if isinstance(recording, Recording) else recording
-        described = [self._describe(part) for part in parts]
-        table = FeatureTable.join([features for features, _ in described])
-        quality = np.concatenate([quality for _, quality in described])
+        table, bands = map(FeatureTable.join, zip(*map(self._features, parts), strict=True))
+        usable = table.usable
+        unfamiliar = np.zeros(len(table), bool)
+        unfamiliar[usable] = self.familiar.unfamiliar(bands[usable])
+        quality = list(map(_marked, table.quality.tolist(), unfamiliar))
         rows = pd.DataFrame({"snapshot": table.number, "age_s": table.age_s, "quality": quality})
         horizon = {} if horizon_s is None else {"horizon_s": horizon_s}
-        columns = self.model.predict(table[table.usable], **horizon)
-        rows = rows.join(pd.DataFrame(columns, index=np.flatnonzero(table.usable)))
+        columns = self.model.predict(table[usable], **horizon)
+        rows = rows.join(pd.DataFrame(columns, index=np.flatnonzero(usable)))
         if "state" in rows:
-            rows = rows.fillna({"state": "unknown", "note": ""})
+            rows = rows.fillna(NO_FORECAST)
         rows.attrs = {"dataset": self.card.dataset, "simulated": self.card.simulated}
         return rows
 
-    def _describe(self, recording: Recording) -> tuple[FeatureTable, np.ndarray]:
-        """The model's features, and each snapshot's quality with the mark for an unfamiliar one."""
+    def monitor(
+        self, *, sample_rate_hz: float | None = None, horizon_s: float | None = None
+    ) -> "Monitor":
+        """Follow one bearing live. Its sample rate is the model's unless you give another."""
+        self._require_forecaster("monitor()")
+        return Monitor(self, sample_rate_hz or self.card.sample_rate_hz, horizon_s)
+
+    def _features(self, recording: Recording) -> tuple[FeatureTable, FeatureTable]:
+        """The model's own features, and the band levels that tell an unfamiliar recording."""
         card = self.card
         recording = conform(recording, sample_rate_hz=card.sample_rate_hz, samples=card.samples)
         table = extract_features(recording, card.features, card.feature_settings)
-        bands = table if card.features == "bands" else extract_features(recording, "bands", {})
-        unfamiliar = table.usable
-        distance_db = familiarity.distance_db(bands.values[unfamiliar], self.familiar)
-        unfamiliar[table.usable] = distance_db > familiarity.LIMIT_DB
-        marked = np.where(
-            table.quality == "ok", "unfamiliar", np.char.add(table.quality, "+unfamiliar")
+        return table, table if card.features == "bands" else extract_features(
+            recording, "bands", {}
         )
-        return table, np.where(unfamiliar, marked, table.quality)
 
     def _require_forecaster(self, feature: str) -> None:
         if not hasattr(self.model, "tracker"):
             raise InputError(
                 f"{feature} needs the forecaster, and this model is {self.card.variant}"
             )
+
+
+class Monitor:
+    """Gives `predict`'s rows one at a time, from a state of bounded size."""
+
+    def __init__(
+        self, predictor: Predictor, sample_rate_hz: float, horizon_s: float | None
+    ) -> None:
+        self._predictor, self._sample_rate_hz, self._horizon_s = (
+            predictor,
+            sample_rate_hz,
+            horizon_s,
+        )
+        self._inspect, self._tracker = Inspector(), predictor.model.tracker()
+        self._start: list[FeatureTable] = []
+        self._count, self._age_s = 0, 0.0
+
+    def update(self, snapshot: ArrayLike, age_s: float) -> dict[str, Any]:
+        """`snapshot` is one channel's samples in g, and `age_s` the operating time so far."""
+        samples = np.asarray(snapshot, np.float32)
+        if samples.ndim != 1:
+            raise InputError(f"expected one snapshot of shape (samples,), got {samples.shape}")
+        if not self._age_s <= age_s < np.inf:
+            raise InputError(f"age_s must be finite and at least {self._age_s:g}, got {age_s}")
+        keys = np.array([self._count + 1]), np.array([age_s], float), np.array(["ok"])
+        recording = Recording("the monitored bearing", self._sample_rate_hz, *keys, samples[None])
+        card = self._predictor.card
+        conformed = conform(recording, sample_rate_hz=card.sample_rate_hz, samples=card.samples)
+        quality = self._inspect(samples)
+        self._count, self._age_s = self._count + 1, age_s
+        row = {"snapshot": self._count, "age_s": float(age_s), "quality": quality}
+        if quality not in USABLE:
+            return row | self._no_forecast(conformed)
+        table = extract_features(conformed, card.features, card.feature_settings)
+        unfamiliar = self._predictor.familiar.unfamiliar(FeatureTable.join([*self._start, table]))
+        self._start = [*self._start, table][:START]
+        forecast = self._tracker.update(table.values[0], age_s, self._horizon_s)
+        return row | {"quality": _marked(quality, unfamiliar[-1])} | forecast
+
+    def _no_forecast(self, recording: Recording) -> dict[str, Any]:
+        unusable = replace(recording, quality=np.array(["non_finite"]))
+        rows = self._predictor.predict(unusable, horizon_s=self._horizon_s)
+        return rows.iloc[0, 3:].to_dict()
+
+
+def _marked(quality: str, unfamiliar: bool) -> str:
+    if not unfamiliar:
+        return quality
+    return "unfamiliar" if quality == "ok" else f"{quality}+unfamiliar"

@@ -10,6 +10,7 @@ from bearing_rul.core.bearing import Bearing
 from bearing_rul.core.errors import InputError
 from bearing_rul.core.files import read_arrays, read_json, write_arrays, write_json
 from bearing_rul.core.settings import Settings, parse
+from bearing_rul.models.familiarity import Familiar
 
 FORMAT_VERSION = 1
 CARD, WEIGHTS = "model.json", "weights.safetensors"
@@ -35,10 +36,11 @@ class ModelCard(Settings):
 class SavedModel(NamedTuple):
     card: ModelCard
     state: dict[str, np.ndarray]
-    familiar: np.ndarray  # see familiarity.py
+    familiar: Familiar
 
     def save(self, folder: Path) -> None:
-        write_arrays(folder / WEIGHTS, {**self.state, "familiar": self.familiar})
+        familiar = {f"familiar.{name}": array for name, array in self.familiar._asdict().items()}
+        write_arrays(folder / WEIGHTS, self.state | familiar)
         header = {"format_version": FORMAT_VERSION, "weights_sha256": _digest(folder)}
         write_json(folder / CARD, header | self.card.model_dump(mode="json"))
 
@@ -64,7 +66,7 @@ class SavedModel(NamedTuple):
         if _digest(folder) != digest:
             raise InputError(f"{folder / WEIGHTS} is damaged: its checksum differs from {CARD}'s")
         state, _ = read_arrays(folder / WEIGHTS)
-        familiar = state.pop("familiar")
+        familiar = Familiar(*(state.pop(f"familiar.{name}") for name in Familiar._fields))
         return cls(card, state, familiar)
 
 

@@ -20,7 +20,7 @@ from bearing_rul.core.files import read_json, replacing, write_json, write_text
 from bearing_rul.core.parallel import in_parallel
 from bearing_rul.core.progress import progress
 from bearing_rul.core.recording import FeatureTable
-from bearing_rul.models import familiarity
+from bearing_rul.models.familiarity import Familiar
 from bearing_rul.models.saved import CARD, ModelCard, SavedModel
 from bearing_rul.stages.params import Params
 from bearing_rul.stages.plan import Fit, Plan, read_plan
@@ -76,7 +76,7 @@ def _fingerprint(plan: Plan, catalog: Catalog, examples: Examples) -> str:
     digest = sha256(repr((plan, catalog, code_digest(), runtime)).encode())
     for real, life, bands in examples.values():
         digest.update(repr((real.sample_rate_hz, real.samples, real.settings)).encode())
-        for array in (real.number, real.age_s, real.values, life.table.values, bands):
+        for array in (real.number, real.age_s, real.values, life.table.values, bands.values):
             digest.update(array.data)
     return digest.hexdigest()[:16]
 
@@ -127,7 +127,7 @@ def _model(
         seed=one.seed,
         trained_on=tuple(each.life.bearing for each in seen),
     )
-    return SavedModel(card, result.state, familiarity.examples([each.bands for each in seen]))
+    return SavedModel(card, result.state, Familiar.fit([each.bands for each in seen]))
 
 
 def _record(card: dict[str, Any], plan: Plan) -> dict[str, Any]:

@@ -3,8 +3,6 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-import numpy as np
-
 from bearing_rul.core.bearing import Bearing, Life
 from bearing_rul.core.recording import FeatureTable
 from bearing_rul.synthesis.subsample import Subsample, kept_rows, nearest_kept
@@ -14,7 +12,7 @@ from bearing_rul.training.settings import Regime
 class Example(NamedTuple):
     real: FeatureTable  # what the bearing is scored on
     life: Life  # what is trained on
-    bands: np.ndarray  # `bands` features of the real snapshots that the regime may see
+    bands: FeatureTable  # `bands` features of the real snapshots that the regime may see
 
 
 def example(
@@ -27,7 +25,7 @@ def example(
     synthesized: FeatureTable | None = None,
 ) -> Example:
     if subsample is None:
-        return Example(real, Life(bearing, real), bands.values)
+        return Example(real, Life(bearing, real), bands)
     kept = kept_rows(len(real), bearing.name, subsample)
     if regime == "few":
         seen = real[kept]
@@ -36,7 +34,7 @@ def example(
     else:
         assert synthesized is not None
         seen = synthesized
-    return Example(real, Life(bearing, seen), bands.values[kept])
+    return Example(real, Life(bearing, seen), bands[kept])
 
 
 def scoring_stride(regime: Regime, subsample: Subsample | None) -> int:
