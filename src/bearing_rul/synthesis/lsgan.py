@@ -42,7 +42,8 @@ def train_lsgan(
         discriminator_optimizer.param_groups[0]["lr"] = rate
         chosen = torch.randint(len(real), (settings.batch_size,), device=device)
         rows = owner[chosen]
-        fake = describe(*generator(rows.float(), crops.shape[2]), spectrum[rows])
+        waveform, made_gain = generator(rows.float(), crops.shape[2])
+        fake = describe(waveform, made_gain, spectrum[rows])
 
         scores = discriminator(torch.cat([real[chosen], fake.detach()]), condition[rows.repeat(2)])
         _descend(discriminator_optimizer, (scores - targets[:, None]).square().mean(), step)
