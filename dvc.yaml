@@ -8,6 +8,8 @@ stages:
       - data/custom
       - src/run.py
       - src/bearing_rul/core/bearing.py
+      - src/bearing_rul/core/cluster.py
+      - src/bearing_rul/core/code.py
       - src/bearing_rul/core/errors.py
       - src/bearing_rul/core/files.py
       - src/bearing_rul/core/parallel.py
@@ -27,6 +29,8 @@ stages:
       - src/bearing_rul/features/fft.py
       - src/bearing_rul/models/baselines.py
       - src/bearing_rul/models/cnn_lstm.py
+      - src/bearing_rul/models/forecaster.py
+      - src/bearing_rul/models/forecasting
       - src/bearing_rul/models/lifetimes.py
       - src/bearing_rul/models/network.py
       - src/bearing_rul/models/recurrent.py
@@ -54,6 +58,8 @@ stages:
       - data/inputs.json
       - src/run.py
       - src/bearing_rul/core/bearing.py
+      - src/bearing_rul/core/cluster.py
+      - src/bearing_rul/core/code.py
       - src/bearing_rul/core/errors.py
       - src/bearing_rul/core/files.py
       - src/bearing_rul/core/parallel.py
@@ -75,6 +81,8 @@ stages:
       - data/manifest.json
       - src/run.py
       - src/bearing_rul/core/bearing.py
+      - src/bearing_rul/core/cluster.py
+      - src/bearing_rul/core/code.py
       - src/bearing_rul/core/errors.py
       - src/bearing_rul/core/files.py
       - src/bearing_rul/core/parallel.py
@@ -97,9 +105,14 @@ stages:
       deps:
         - data/recordings
         - src/run.py
+        - src/bearing_rul/core/bearing.py
+        - src/bearing_rul/core/cluster.py
+        - src/bearing_rul/core/code.py
         - src/bearing_rul/core/errors.py
         - src/bearing_rul/core/files.py
+        - src/bearing_rul/core/parallel.py
         - src/bearing_rul/core/progress.py
+        - src/bearing_rul/core/project.py
         - src/bearing_rul/core/recording.py
         - src/bearing_rul/core/settings.py
         - src/bearing_rul/features/extraction.py
@@ -117,6 +130,8 @@ stages:
       - data/recordings
       - src/run.py
       - src/bearing_rul/core/bearing.py
+      - src/bearing_rul/core/cluster.py
+      - src/bearing_rul/core/code.py
       - src/bearing_rul/core/device.py
       - src/bearing_rul/core/errors.py
       - src/bearing_rul/core/files.py
@@ -141,9 +156,14 @@ stages:
       deps:
         - data/synthesized
         - src/run.py
+        - src/bearing_rul/core/bearing.py
+        - src/bearing_rul/core/cluster.py
+        - src/bearing_rul/core/code.py
         - src/bearing_rul/core/errors.py
         - src/bearing_rul/core/files.py
+        - src/bearing_rul/core/parallel.py
         - src/bearing_rul/core/progress.py
+        - src/bearing_rul/core/project.py
         - src/bearing_rul/core/recording.py
         - src/bearing_rul/core/settings.py
         - src/bearing_rul/features/extraction.py
@@ -164,6 +184,7 @@ stages:
       - data/features/bands
       - src/run.py
       - src/bearing_rul/core/bearing.py
+      - src/bearing_rul/core/cluster.py
       - src/bearing_rul/core/code.py
       - src/bearing_rul/core/device.py
       - src/bearing_rul/core/errors.py
@@ -173,16 +194,9 @@ stages:
       - src/bearing_rul/core/project.py
       - src/bearing_rul/core/recording.py
       - src/bearing_rul/core/settings.py
-      - src/bearing_rul/models/baselines.py
-      - src/bearing_rul/models/cnn_lstm.py
-      - src/bearing_rul/models/familiarity.py
-      - src/bearing_rul/models/lifetimes.py
-      - src/bearing_rul/models/network.py
-      - src/bearing_rul/models/recurrent.py
-      - src/bearing_rul/models/registry.py
-      - src/bearing_rul/models/saved.py
-      - src/bearing_rul/models/scaler.py
-      - src/bearing_rul/models/transformer.py
+      - src/bearing_rul/dsp/bands.py
+      - src/bearing_rul/features/bands.py
+      - src/bearing_rul/models
       - src/bearing_rul/stages/params.py
       - src/bearing_rul/stages/plan.py
       - src/bearing_rul/stages/train.py
@@ -207,6 +221,7 @@ stages:
       - data/features/${kind}
       - src/run.py
       - src/bearing_rul/core/bearing.py
+      - src/bearing_rul/core/cluster.py
       - src/bearing_rul/core/code.py
       - src/bearing_rul/core/device.py
       - src/bearing_rul/core/errors.py
@@ -216,16 +231,9 @@ stages:
       - src/bearing_rul/core/project.py
       - src/bearing_rul/core/recording.py
       - src/bearing_rul/core/settings.py
-      - src/bearing_rul/models/baselines.py
-      - src/bearing_rul/models/cnn_lstm.py
-      - src/bearing_rul/models/familiarity.py
-      - src/bearing_rul/models/lifetimes.py
-      - src/bearing_rul/models/network.py
-      - src/bearing_rul/models/recurrent.py
-      - src/bearing_rul/models/registry.py
-      - src/bearing_rul/models/saved.py
-      - src/bearing_rul/models/scaler.py
-      - src/bearing_rul/models/transformer.py
+      - src/bearing_rul/dsp/bands.py
+      - src/bearing_rul/features/bands.py
+      - src/bearing_rul/models
       - src/bearing_rul/stages/params.py
       - src/bearing_rul/stages/plan.py
       - src/bearing_rul/stages/train.py
@@ -259,6 +267,7 @@ stages:
       - data/synthesized_features/${kind}
       - src/run.py
       - src/bearing_rul/core/bearing.py
+      - src/bearing_rul/core/cluster.py
       - src/bearing_rul/core/code.py
       - src/bearing_rul/core/device.py
       - src/bearing_rul/core/errors.py
@@ -268,16 +277,9 @@ stages:
       - src/bearing_rul/core/project.py
       - src/bearing_rul/core/recording.py
       - src/bearing_rul/core/settings.py
-      - src/bearing_rul/models/baselines.py
-      - src/bearing_rul/models/cnn_lstm.py
-      - src/bearing_rul/models/familiarity.py
-      - src/bearing_rul/models/lifetimes.py
-      - src/bearing_rul/models/network.py
-      - src/bearing_rul/models/recurrent.py
-      - src/bearing_rul/models/registry.py
-      - src/bearing_rul/models/saved.py
-      - src/bearing_rul/models/scaler.py
-      - src/bearing_rul/models/transformer.py
+      - src/bearing_rul/dsp/bands.py
+      - src/bearing_rul/features/bands.py
+      - src/bearing_rul/models
       - src/bearing_rul/stages/params.py
       - src/bearing_rul/stages/plan.py
       - src/bearing_rul/stages/train.py

@@ -17,9 +17,7 @@ from bearing_rul.training.settings import Recipe
 RECIPE = Recipe(
     epochs=1, max_steps=None, batch_size=16, learning_rate=0.005, schedule="cosine", weight_decay=0
 )
-NETWORKS = [
-    (model, {"layers": 1}) for model in MODELS if model != "forecaster" and is_network(model)
-] + [
+NETWORKS = [(model, {"layers": 1}) for model in MODELS if is_network(model)] + [
     ("cnn_lstm", {"layers": 1, "attention": "eca", "convolutions": 4}),
     ("transformer", {"layers": 1, "norm": "post", "activation": "relu"}),
     ("lstm", {"layers": 1, "bidirectional": True}),

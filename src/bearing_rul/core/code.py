@@ -1,12 +1,17 @@
 """A fingerprint of the code that is running."""
 
 from hashlib import sha256
+from importlib.metadata import version
 from pathlib import Path
 
+LIBRARIES = ("numba", "numpy", "scipy", "torch")  # those that decide a result's digits
 
-def code_digest() -> str:
+
+def code_fingerprint() -> str:
     """Changes with any edit to the package's source, and not with where it is installed."""
     root, digest = Path(__file__).parents[1], sha256()
-    for path in sorted(root.rglob("*.py")):
-        digest.update(f"{path.relative_to(root).as_posix()}\n{path.read_text('utf-8')}".encode())
-    return digest.hexdigest()
+    for name in sorted(path.relative_to(root).as_posix() for path in root.rglob("[!.]*.py")):
+        digest.update(f"{name}\n{(root / name).read_text('utf-8')}".encode())
+    # A build tag such as +cpu may differ between a laptop and its GPU workers.
+    versions = ", ".join(f"{name} {version(name).partition('+')[0]}" for name in LIBRARIES)
+    return f"source {digest.hexdigest()[:16]}, {versions}"

@@ -15,6 +15,7 @@ def pick_device() -> torch.device:
         chosen = "cuda" if torch.cuda.is_available() else "cpu"
     if not re.fullmatch(r"cpu|cuda(:(0|[1-9][0-9]?))?", chosen):
         raise InputError(f"BEARING_RUL_DEVICE must be cpu, cuda or cuda:NUMBER, got {chosen!r}")
+    torch.set_num_threads(1)  # the number of threads changes how sums are rounded
     device = torch.device(chosen)
     if device.type == "cuda":
         # cuBLAS reads this when it starts, and is not repeatable without it.

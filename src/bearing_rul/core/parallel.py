@@ -1,4 +1,4 @@
-"""Independent jobs, one process a core."""
+"""Independent jobs, one process a core, here or on the cluster at `BEARING_RUL_CLUSTER`."""
 
 import multiprocessing
 import os
@@ -26,12 +26,23 @@ def worker_count() -> int:
     return int(chosen)
 
 
-def in_parallel(work: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[Result]:
+def in_parallel(
+    work: Callable[[Job], Result], jobs: Iterable[Job], *, threaded: bool = False
+) -> Iterator[Result]:
     """Yield each job's result as it finishes, in no fixed order.
 
     A job carries its inputs and a result its outputs: workers touch no project file. Jobs are
-    drawn only as workers come free, so few are in memory at once.
+    drawn only as workers come free, so few are in memory at once. Work that is `threaded` itself
+    needs no more processes on this machine.
     """
+    if address := os.environ.get("BEARING_RUL_CLUSTER"):
+        from bearing_rul.core.cluster import on_cluster
+
+        return on_cluster(address, work, jobs)
+    return map(work, jobs) if threaded else _in_processes(work, jobs)
+
+
+def _in_processes(work: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[Result]:
     count = worker_count()
     # A spawned worker takes this process's sys.path, so it runs the same copy of the code.
     pool = ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _start_worker)

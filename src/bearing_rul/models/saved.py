@@ -1,5 +1,6 @@
 """A saved model: a folder with `model.json` and `weights.safetensors`, and no pickle."""
 
+import json
 from hashlib import sha256
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -41,8 +42,9 @@ class SavedModel(NamedTuple):
     def save(self, folder: Path) -> None:
         familiar = {f"familiar.{name}": array for name, array in self.familiar._asdict().items()}
         write_arrays(folder / WEIGHTS, self.state | familiar)
-        header = {"format_version": FORMAT_VERSION, "weights_sha256": _digest(folder)}
-        write_json(folder / CARD, header | self.card.model_dump(mode="json"))
+        content = self.card.model_dump(mode="json")
+        header = {"format_version": FORMAT_VERSION, "sha256": _digest(folder, content)}
+        write_json(folder / CARD, header | content)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
@@ -54,7 +56,7 @@ class SavedModel(NamedTuple):
             raise InputError(f"{folder} is not a saved model: it has no {CARD}")
         try:
             content = dict(read_json(path))
-            version, digest = int(content.pop("format_version")), content.pop("weights_sha256", "")
+            version, digest = int(content.pop("format_version")), content.pop("sha256", "")
         except (ValueError, TypeError, KeyError) as error:
             raise InputError(f"{path} is damaged ({type(error).__name__}: {error})") from None
         if version > FORMAT_VERSION:
@@ -63,12 +65,15 @@ class SavedModel(NamedTuple):
                 f"{FORMAT_VERSION}: upgrade it"
             )
         card = parse(ModelCard, content, source=str(path))
-        if _digest(folder) != digest:
-            raise InputError(f"{folder / WEIGHTS} is damaged: its checksum differs from {CARD}'s")
+        if _digest(folder, content) != digest:
+            raise InputError(
+                f"{folder} is damaged: {CARD} or {WEIGHTS} no longer fits the checksum"
+            )
         state, _ = read_arrays(folder / WEIGHTS)
         familiar = Familiar(*(state.pop(f"familiar.{name}") for name in Familiar._fields))
         return cls(card, state, familiar)
 
 
-def _digest(folder: Path) -> str:
-    return sha256((folder / WEIGHTS).read_bytes()).hexdigest()
+def _digest(folder: Path, card: dict[str, Any]) -> str:
+    text = json.dumps(card, sort_keys=True)
+    return sha256(text.encode() + (folder / WEIGHTS).read_bytes()).hexdigest()

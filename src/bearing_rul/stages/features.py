@@ -1,8 +1,11 @@
 """Stage `features`: one kind of features, for every recording in a folder."""
 
+from functools import partial
 from pathlib import Path
 
+from bearing_rul.core.parallel import in_parallel
 from bearing_rul.core.progress import progress
+from bearing_rul.core.project import bearing_file
 from bearing_rul.core.recording import Recording
 from bearing_rul.features.extraction import extract_features, feature_kind
 from bearing_rul.stages.params import Params
@@ -10,5 +13,8 @@ from bearing_rul.stages.params import Params
 
 def main(kind: str, source: str, target: str) -> None:
     settings = Params().section(f"features.{kind}", feature_kind(kind).Options).model_dump()
-    for path in progress(sorted(Path(source).glob("*.safetensors")), f"{kind} features"):
-        extract_features(Recording.load(path), kind, settings).save(Path(target, path.name))
+    paths = sorted(Path(source).glob("*.safetensors"))
+    work = partial(extract_features, kind=kind, settings=settings)
+    tables = in_parallel(work, map(Recording.load, paths), threaded=True)
+    for table in progress(tables, f"{kind} features", total=len(paths)):
+        table.save(bearing_file(Path(target), table.name))

@@ -7,7 +7,6 @@ Fits gather in a folder named for the params, code and data that made them, and 
 import os
 import shutil
 from hashlib import sha256
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +14,7 @@ import pandas as pd
 
 from bearing_rul.core import project
 from bearing_rul.core.bearing import Bearing, Catalog
-from bearing_rul.core.code import code_digest
+from bearing_rul.core.code import code_fingerprint
 from bearing_rul.core.files import read_json, replacing, write_json, write_text
 from bearing_rul.core.parallel import in_parallel
 from bearing_rul.core.progress import progress
@@ -72,8 +71,8 @@ def _example(bearing: Bearing, plan: Plan) -> Example:
 
 
 def _fingerprint(plan: Plan, catalog: Catalog, examples: Examples) -> str:
-    runtime = version("torch"), version("numpy"), os.environ.get("BEARING_RUL_DEVICE")
-    digest = sha256(repr((plan, catalog, code_digest(), runtime)).encode())
+    device = os.environ.get("BEARING_RUL_DEVICE")
+    digest = sha256(repr((plan, catalog, code_fingerprint(), device)).encode())
     for real, life, bands in examples.values():
         digest.update(repr((real.sample_rate_hz, real.samples, real.settings)).encode())
         for array in (real.number, real.age_s, real.values, life.table.values, bands.values):
