@@ -2,6 +2,7 @@
 
 Snapshots are drawn evenly from every bearing in the publishers' folders under $BEARING_RUL_DATA.
 Where a data set is absent, its row is measured on simulated snapshots and says so.
+One-core figures are CPU time. The two-core figure is elapsed time, and needs an idle machine.
 """
 
 import argparse
@@ -48,10 +49,11 @@ def simulated_snapshots(count: int, samples: int, rng: np.random.Generator) -> n
     return (impacts + rng.normal(0, 0.4, (count, samples))).round(3).astype(np.float32)
 
 
-def seconds(work: Callable[..., object], *arguments: object) -> float:
-    start = time.perf_counter()
+def seconds(work: Callable[..., object], *arguments: object) -> tuple[float, float]:
+    """CPU time and elapsed time."""
+    cpu, elapsed = time.process_time(), time.perf_counter()
     work(*arguments)
-    return time.perf_counter() - start
+    return time.process_time() - cpu, time.perf_counter() - elapsed
 
 
 def ours(snapshots: np.ndarray, workers: int) -> np.ndarray:
@@ -66,7 +68,7 @@ def emd_package(snapshots: np.ndarray) -> None:
 
 def compare(snapshots: np.ndarray) -> str:
     """Contenders take turns on each batch, so that a change in the machine's load hits all."""
-    totals, matches, worst = np.zeros(4), 0, 0.0
+    totals, matches, worst = np.zeros((4, 2)), 0, 0.0
     for batch in np.array_split(snapshots, max(1, snapshots.size // 2**19)):
         reference = np.empty((len(batch), MAX_IMFS + 1, batch.shape[1]))
         totals += [
@@ -77,12 +79,12 @@ def compare(snapshots: np.ndarray) -> str:
         ]
         errors = np.abs(ours(batch, 2) - reference).max(axis=(1, 2))
         matches, worst = matches + (errors <= TOLERANCE).sum(), max(worst, errors.max())
-    pyemd, package, one, two = 1000 * totals / len(snapshots)
+    (pyemd, _), (package, _), (one, one_elapsed), (_, two) = 1000 * totals / len(snapshots)
     return (
-        f"  PyEMD            {pyemd:9.3f} ms a snapshot\n"
+        f"  PyEMD            {pyemd:9.3f} ms of CPU a snapshot\n"
         f"  emd package      {package:9.3f} ms (another stopping rule, so other components)\n"
         f"  ours, one core   {one:9.3f} ms  {pyemd / one:.1f}x PyEMD, {package / one:.1f}x emd\n"
-        f"  ours, two cores  {two:9.3f} ms  {one / two:.2f}x one core\n"
+        f"  ours, two cores  {two:9.3f} ms elapsed, {one_elapsed / two:.2f}x one core\n"
         f"  within {TOLERANCE:g} of PyEMD: {matches / len(snapshots):.1%};"
         f" largest difference {worst:.1e}"
     )

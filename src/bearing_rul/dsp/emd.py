@@ -221,8 +221,7 @@ def _place_knots(
     x: np.ndarray, extrema: np.ndarray, first: int, times: np.ndarray, values: np.ndarray
 ) -> int:
     """Write an envelope's knots, every other extremum from `first`, and return their number."""
-    # Both calls pass a strided view and a plain integer, so that `_mirror` is compiled once.
-    size = _mirror(x, extrema[::-1][::-1], numba.int64(0), first, times, values)
+    size = _mirror(x, extrema, 0, first, times, values)
     if size == 2:  # into time order
         times[0], times[1], values[0], values[1] = times[1], times[0], values[1], values[0]
     own = (len(extrema) - first + 1) // 2
