@@ -129,17 +129,7 @@ stages:
       - data/catalog.json
       - data/recordings
       - src/run.py
-      - src/bearing_rul/core/bearing.py
-      - src/bearing_rul/core/cluster.py
-      - src/bearing_rul/core/code.py
-      - src/bearing_rul/core/device.py
-      - src/bearing_rul/core/errors.py
-      - src/bearing_rul/core/files.py
-      - src/bearing_rul/core/parallel.py
-      - src/bearing_rul/core/progress.py
-      - src/bearing_rul/core/project.py
-      - src/bearing_rul/core/recording.py
-      - src/bearing_rul/core/settings.py
+      - src/bearing_rul/core
       - src/bearing_rul/stages/params.py
       - src/bearing_rul/stages/synthesize.py
       - src/bearing_rul/synthesis

@@ -1,15 +1,15 @@
 """Fill each failed bearing's life from a few of its snapshots, and measure the fidelity."""
 
-import csv
-import io
-import math
 from pathlib import Path
 
+import pandas as pd
+
 from bearing_rul.core import project
-from bearing_rul.core.files import write_arrays, write_text
+from bearing_rul.core.files import write_arrays
 from bearing_rul.core.parallel import in_parallel
 from bearing_rul.core.progress import progress
 from bearing_rul.core.recording import Recording
+from bearing_rul.core.tables import write_csv
 from bearing_rul.stages.params import Params
 from bearing_rul.synthesis.fidelity import FIDELITY, IMPACTS
 from bearing_rul.synthesis.filling import Job, fill
@@ -49,11 +49,9 @@ def main() -> None:
 
 
 def _write_scores(path: Path, measures: tuple[str, ...], scores: Scores) -> None:
-    text = io.StringIO()
-    table = csv.writer(text, lineterminator="\n")
-    table.writerow(["bearing", "source", *measures])
-    for bearing, sources in scores.items():
-        for source, values in sources.items():
-            cells = ["" if math.isnan(values[m]) else round(values[m], 5) for m in measures]
-            table.writerow([bearing, source, *cells])
-    write_text(path, text.getvalue())
+    rows = [
+        {"bearing": bearing, "source": source, **values}
+        for bearing, sources in scores.items()
+        for source, values in sources.items()
+    ]
+    write_csv(path, pd.DataFrame(rows, columns=["bearing", "source", *measures]).round(5))
