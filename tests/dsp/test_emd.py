@@ -81,11 +81,12 @@ def test_a_huge_signal_splits_like_a_large_one():
 
 
 def test_result_depends_on_neither_batch_nor_threads(monkeypatch):
-    signals = noise(70, 1001).astype(np.float32)
+    signals = noise(80, 1001).astype(np.float32)
     monkeypatch.setenv("BEARING_RUL_WORKERS", "3")
     together = decompose(signals)
     monkeypatch.setenv("BEARING_RUL_WORKERS", "1")
-    assert (together.shape, together.dtype) == ((70, 7, 1001), np.float64)
+    assert (together.shape, together.dtype) == ((80, 7, 1001), np.float64)
+    assert together.flags.writeable
     np.testing.assert_array_equal(together, [decompose([signal])[0] for signal in signals])
 
 

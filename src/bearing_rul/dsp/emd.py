@@ -8,6 +8,8 @@ The kernels share one file because numba's cache misses an edit to a callee in a
 with `np.uintp` in hot loops, which spares numba's test for a negative index.
 """
 
+import math
+import mmap
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
@@ -56,9 +58,18 @@ def decompose(signals: ArrayLike, max_imfs: int = 6) -> np.ndarray:
     rows = checked_signals(signals)
     if not isinstance(max_imfs, int | np.integer) or not 1 <= max_imfs <= IMF_LIMIT:
         raise InputError(f"max_imfs must be a whole number from 1 to {IMF_LIMIT}, got {max_imfs!r}")
-    components = np.empty((len(rows), int(max_imfs) + 1, rows.shape[1]))
+    components = _empty(len(rows), int(max_imfs) + 1, rows.shape[1])
     fill_in_threads(decompose_into, rows, components)
     return components
+
+
+def _empty(*shape: int) -> np.ndarray:
+    # From 4 MiB NumPy asks for huge pages, whose first use on a virtual machine can take as long
+    # as the sifting. Ordinary pages cost a steady sixth of that.
+    size = 8 * math.prod(shape)
+    if size < 2**22:
+        return np.empty(shape)
+    return np.frombuffer(mmap.mmap(-1, size, access=mmap.ACCESS_COPY)).reshape(shape)
 
 
 def checked_signals(signals: ArrayLike) -> np.ndarray:
