@@ -149,7 +149,10 @@ class Shaft:
             # A line's place is less certain the weaker it is.
             error = np.clip(1.5 * POINTS_PER_BIN / (stated * np.sqrt(height + 1)), 0.003, 0.01)
             self._speeds.append((np.where(height > spectra.threshold, place, np.nan), error))
-        direct = self._speeds[0][0]
+        (direct, direct_error), (envelope, envelope_error) = self._speeds
+        # Where the two agree, the rougher reading would only widen what is ruled out.
+        agree = np.abs(envelope / direct - 1) < envelope_error
+        envelope[agree & (direct_error < envelope_error)] = np.nan
         unsure = np.isnan(direct) | is_mains(direct, spectra.step_hz)
         self._speeds.append((np.where(unsure, stated, np.nan), np.full(len(direct), 0.005)))
 

@@ -49,7 +49,7 @@ class _Defect:
 
         Equal strikes carry less power the rarer they are, so a slow defect needs less depth.
         """
-        return min(max(0.11 * math.sqrt(self.order), 0.1), 0.25)
+        return min(max(0.12 * math.sqrt(self.order), 0.1), 0.25)
 
 
 @dataclass(frozen=True)
@@ -165,7 +165,7 @@ def _judge(
                 for row in np.flatnonzero(where):
                     notes[row].append(f"{evidence.defect.fault} {doubt}")
         for row in np.flatnonzero(np.any([evidence.strength for evidence in found], axis=0)):
-            if named := _choose(found, row, shaft_hz):
+            if named := _choose(found, int(row), shaft_hz):
                 best, *rivals = named
                 fault[row], columns["fault_hz"][row] = best.defect.fault, best.hz[row]
                 # What looked doubtful is most likely a sideband of the fault that is named.
