@@ -297,7 +297,10 @@ stages:
       - src/bearing_rul/core/settings.py
       - src/bearing_rul/core/tables.py
       - src/bearing_rul/dsp/bands.py
-      - src/bearing_rul/evaluation
+      - src/bearing_rul/evaluation/challenge.py
+      - src/bearing_rul/evaluation/forecast.py
+      - src/bearing_rul/evaluation/scores.py
+      - src/bearing_rul/evaluation/tables.py
       - src/bearing_rul/features/bands.py
       - src/bearing_rul/stages/evaluate.py
       - src/bearing_rul/stages/groups.py
@@ -311,6 +314,46 @@ stages:
       - metrics/run.json: {cache: false}
     metrics:
       - metrics/summary.json: {cache: false}
+
+  report:
+    cmd: python src/run.py report
+    deps:
+      - data/catalog.json
+      - data/recordings
+      - data/synthesized
+      - models
+      - metrics/fidelity.csv
+      - metrics/forecast.csv
+      - metrics/forecast_summary.csv
+      - metrics/impacts.csv
+      - metrics/per_bearing.csv
+      - metrics/predictions.parquet
+      - metrics/run.json
+      - src/run.py
+      - src/bearing_rul/core/bearing.py
+      - src/bearing_rul/core/cluster.py
+      - src/bearing_rul/core/code.py
+      - src/bearing_rul/core/errors.py
+      - src/bearing_rul/core/files.py
+      - src/bearing_rul/core/parallel.py
+      - src/bearing_rul/core/project.py
+      - src/bearing_rul/core/recording.py
+      - src/bearing_rul/core/settings.py
+      - src/bearing_rul/core/tables.py
+      - src/bearing_rul/dsp/emd.py
+      - src/bearing_rul/dsp/spectrum.py
+      - src/bearing_rul/evaluation/claims.py
+      - src/bearing_rul/evaluation/papers.py
+      - src/bearing_rul/evaluation/scores.py
+      - src/bearing_rul/reports
+      - src/bearing_rul/reports/templates/blocks.html
+      - src/bearing_rul/reports/templates/page.html
+      - src/bearing_rul/reports/templates/run.html
+      - src/bearing_rul/stages/report.py
+    outs:
+      - metrics/report.html
+      - metrics/figures
+      - metrics/claims.csv: {cache: false}
 
 plots:
   - metrics/predicted_rul.csv:

@@ -1,0 +1,151 @@
+"""The papers' claims, each with our measurement, its 95 % interval and a verdict."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from bearing_rul.evaluation import papers
+
+MARGIN = 0.1
+RULE = (
+    "A gain is the share of the other variant's error that the paper's model saves: 1 - own / "
+    "other, on means over bearings and seeds. Its 95 % interval pairs the two by bearing and seed, "
+    "and allows for other bearings and for other seeds. A claim holds when the whole interval "
+    "clears its bar, and does not hold when the whole interval misses it; otherwise we cannot "
+    "tell. For the direction, the bar is no gain. For the size, it is the printed figure with "
+    f"{100 * MARGIN:g} % of it to spare, and 'close to' allows {100 * MARGIN:g} % more error. One "
+    "seed or one bearing never gives a verdict. Each interval stands alone: none is widened for "
+    "the number of claims."
+)
+COLUMNS = [
+    *("paper", "claim", "measure", "protocol", "scope", "bearings", "seeds"),
+    *("measured", "low", "high", "printed", "direction", "size"),
+]
+
+
+class Claim(NamedTuple):
+    paper: str
+    text: str
+    other: str  # the variant that the paper's own model is compared with
+    measures: tuple[str, ...] = ("rmse",)
+    close: bool = False  # the claim is to be nearly as good, not to be better
+
+
+CLAIMS = [
+    Claim("A", "CBAM beats ECA", "eca_cnn_lstm", ("rmse", "mae")),
+    Claim("A", "CBAM beats no attention", "cnn_lstm", ("rmse", "mae")),
+    Claim("B", "LSGAN beats few snapshots", "transformer_few", ("rmse", "mae")),
+    Claim("B", "LSGAN beats copying the nearest snapshot (our control)", "transformer_filled"),
+    Claim("B", "LSGAN comes close to all snapshots", "transformer_full", close=True),
+    Claim("B", "The Transformer beats LSTM", "lstm"),
+    Claim("B", "The Transformer beats BiLSTM", "bilstm", ("rmse", "mae")),
+    Claim("B", "The Transformer beats CNN-Transformer", "cnn_transformer"),
+    Claim("B", "The Transformer beats Bi-TCN-LSTM", "bi_tcn_lstm"),
+    Claim("B", "Pre-norm beats post-norm", "transformer_post_ln", ("mae",)),
+    Claim("B", "Pre-norm's loss is smoother", "transformer_post_ln", ("roughness",)),
+]
+
+
+def claims(per_bearing: pd.DataFrame, losses: pd.DataFrame, *, dataset: str) -> pd.DataFrame:
+    """One row for each claim, measure and set of bearings that this run can test.
+
+    `losses` has the columns protocol, variant, fold, seed and loss, each curve in step order.
+    `scope` is `paper` on the paper's own data, protocol and bearings, where alone its printed
+    figures apply, and `all` on every scored bearing.
+    """
+    curves = losses.groupby(["protocol", "variant", "fold", "seed"])["loss"].agg(roughness)
+    fits = curves.rename("roughness").reset_index().rename(columns={"fold": "bearing"})
+    rows = list(_printed_error(per_bearing, dataset))
+    for claim in CLAIMS:
+        rows += _comparisons(claim, fits if "roughness" in claim.measures else per_bearing, dataset)
+    return pd.DataFrame(rows, columns=COLUMNS)
+
+
+def roughness(loss: pd.Series) -> float:
+    """How far the log loss lies from the mean of its two neighbours, on average."""
+    bends = np.diff(np.log(np.maximum(loss.to_numpy(float), 1e-12)), 2)
+    return float(np.abs(bends).mean() / 2) if bends.size else np.nan
+
+
+def ratio_interval(own: np.ndarray, other: np.ndarray) -> tuple[float, float, float]:
+    """mean(own) / mean(other) and its 95 % limits, from paired (bearings, seeds) errors.
+
+    Bearings and seeds are crossed random effects on the linearised log ratio. Each one's variance
+    gets the t quantile of its own count (after Banerjee, 1961), which stays honest with three of
+    either, where a bootstrap is far too narrow. One seed gives limits over bearings alone, and
+    one bearing none.
+    """
+    from scipy.special import stdtrit
+
+    bearings, seeds = own.shape
+    ratio = float(own.mean() / other.mean())
+    if bearings < 2:
+        return ratio, np.nan, np.nan
+    change = own / own.mean() - other / other.mean()  # its mean is 0
+    by_bearing, by_seed = change.mean(axis=1), change.mean(axis=0)
+    square = stdtrit(bearings - 1, 0.975) ** 2 * by_bearing.var(ddof=1) / bearings
+    if seeds > 1:
+        residual = np.sum((change - by_bearing[:, None] - by_seed) ** 2)
+        # The bearings' means already carry the noise that single fits add to a seed's mean.
+        shared = by_seed.var(ddof=1) - residual / ((bearings - 1) * (seeds - 1) * bearings)
+        square += stdtrit(seeds - 1, 0.975) ** 2 * max(shared, 0) / seeds
+    factor = float(np.exp(np.sqrt(square)))
+    return ratio, ratio / factor, ratio * factor
+
+
+def verdict(low: float, high: float, *, bar: float, seeds: int) -> str:
+    """Whether the quantity between these limits is above `bar`."""
+    if seeds > 1 and low > bar:
+        return "holds"
+    return "does not hold" if seeds > 1 and high <= bar else "cannot tell"
+
+
+def _printed_error(per_bearing: pd.DataFrame, dataset: str) -> Iterator[dict[str, Any]]:
+    variant, protocol = papers.OWN_MODEL["A"], papers.PROTOCOL["A"]
+    rows = per_bearing[(per_bearing["protocol"] == protocol) & (per_bearing["variant"] == variant)]
+    if dataset != "phm2012" or not set(papers.SIX) <= set(rows["bearing"]):
+        return
+    for measure in ("rmse", "mae"):
+        own = _grid(rows, variant, measure).loc[list(papers.SIX)].to_numpy()
+        printed = papers.TABLE_3[measure, variant].to_numpy()
+        ratio, low, high = ratio_interval(own, np.broadcast_to(printed[:, None], own.shape))
+        size = verdict(-high, -low, bar=-1 - MARGIN, seeds=own.shape[1])
+        figures = np.array([ratio, low, high, 1]) * printed.mean()
+        row = ["A", "CBAM reaches its printed error", measure, protocol, "paper", *own.shape]
+        yield dict(zip(COLUMNS, [*row, *figures, None, size], strict=True))
+
+
+def _comparisons(claim: Claim, table: pd.DataFrame, dataset: str) -> Iterator[dict[str, Any]]:
+    pair = [papers.OWN_MODEL[claim.paper], claim.other]
+    first, second = (set(table["protocol"][table["variant"] == name]) for name in pair)
+    if not first & second:
+        return
+    wanted = papers.PROTOCOL[claim.paper]
+    protocol = wanted if wanted in first & second else min(first & second)
+    rows = table[table["protocol"] == protocol]
+    everyone = sorted(set(rows["bearing"]))
+    named = sorted(papers.BEARINGS.get((claim.paper, dataset), ()))
+    scopes = {"paper": named} if protocol == wanted and named and {*named} <= {*everyone} else {}
+    if everyone not in scopes.values():
+        scopes["all"] = everyone
+    for scope, bearings in scopes.items():
+        for measure in claim.measures:
+            own, other = (_grid(rows, name, measure).loc[bearings].to_numpy() for name in pair)
+            if not (own.mean() > 0 and other.mean() > 0):  # such as a loss curve of two points
+                continue
+            gain, high, low = (1 - ratio for ratio in ratio_interval(own, other))
+            key = (dataset, claim.other, measure)
+            printed = papers.GAINS.get(key, np.nan) if scope == "paper" else np.nan
+            bars = (np.nan, -MARGIN) if claim.close else (0, printed * (1 - MARGIN))
+            verdicts = [
+                None if np.isnan(bar) else verdict(low, high, bar=bar, seeds=own.shape[1])
+                for bar in bars
+            ]
+            row = [claim.paper, claim.text, f"{measure}_gain", protocol, scope, *own.shape]
+            yield dict(zip(COLUMNS, [*row, gain, low, high, printed, *verdicts], strict=True))
+
+
+def _grid(rows: pd.DataFrame, variant: str, measure: str) -> pd.DataFrame:
+    return rows[rows["variant"] == variant].pivot(index="bearing", columns="seed", values=measure)
