@@ -1,0 +1,78 @@
+"""What a bearing's snapshots so far come down to: a few running averages of its band features."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from bearing_rul.core.errors import InputError
+from bearing_rul.features.bands import KURTOSIS
+
+COLUMNS = KURTOSIS + 1
+# How far each average looks back, as a share of the age. So no setting depends on the interval,
+# and a life that is stretched in time keeps its averages.
+WINDOWS = np.array([0.005, 0.05, 0.25])
+SETTLING = 3  # snapshots until the median filter is full
+
+
+@dataclass(frozen=True)
+class Trends:
+    """One row a snapshot. The wide arrays are (n, COLUMNS) in dB, the kurtosis too."""
+
+    age_s: np.ndarray
+    first_age_s: float
+    raw: np.ndarray
+    now: np.ndarray
+    recent: np.ndarray
+    slow: np.ndarray
+    start: np.ndarray  # the average of the recording's opening
+
+
+class History:
+    """Takes snapshots in blocks of any size, with the same result, and does not grow."""
+
+    def __init__(self, opening_s: float) -> None:
+        self.opening_s = opening_s
+        self.count = 0
+        self.first_age_s = 0.0
+        self.last_age_s = 0.0
+        self.last_two = np.zeros((2, COLUMNS))
+        self.averages = np.zeros((len(WINDOWS) + 1, COLUMNS))
+
+    def advance(self, values: np.ndarray, age_s: np.ndarray) -> Trends:
+        ages = np.concatenate([[self.last_age_s], age_s])
+        _check(values, ages)
+        raw = values.astype(np.float64)
+        raw[:, KURTOSIS] = 10 * np.log10(np.maximum(raw[:, KURTOSIS], 1))
+        count = self.count + np.arange(1, len(raw) + 1)
+        if not self.count and len(raw):
+            self.first_age_s = float(age_s[0])
+
+        # The median of three keeps a single knock or dropout out of every average.
+        padded = np.concatenate([self.last_two, raw])
+        median = np.sort([padded[:-2], padded[1:-1], raw], axis=0)[1]
+        steady = np.where(count[:, None] < SETTLING, raw, median)
+
+        plain = 1 / np.maximum(count - SETTLING + 1, 1)  # the gain of an unweighted mean
+        elapsed = np.diff(ages) / np.maximum(ages[1:], 1e-9)
+        gains = np.maximum(-np.expm1(-elapsed[:, None] / WINDOWS), plain[:, None])
+        opening = (count <= SETTLING) | (age_s - self.first_age_s <= self.opening_s)
+        gains = np.column_stack([gains, plain * opening])[:, :, None]
+
+        averages = np.empty((len(raw), *self.averages.shape))
+        for row in range(len(raw)):
+            self.averages += gains[row] * (steady[row] - self.averages)
+            averages[row] = self.averages
+        self.count += len(raw)
+        self.last_age_s, self.last_two = float(ages[-1]), padded[-2:].copy()
+        return Trends(ages[1:], self.first_age_s, raw, *averages.swapaxes(0, 1))
+
+
+def _check(values: np.ndarray, ages: np.ndarray) -> None:
+    if values.shape != (len(ages) - 1, COLUMNS):
+        raise InputError(f"expected {COLUMNS} band features a snapshot, got shape {values.shape}")
+    if not np.isfinite(values).all():
+        raise InputError("a snapshot's band features are not finite")
+    wrong = np.flatnonzero(~np.isfinite(ages[1:]) | (ages[1:] < ages[:-1]))
+    if wrong.size:
+        before, age = ages[wrong[0] : wrong[0] + 2]
+        raise InputError(f"ages must be finite and never go back: got {age:g} s after {before:g} s")

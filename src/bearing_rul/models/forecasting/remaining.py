@@ -1,0 +1,151 @@
+"""The distribution of a bearing's remaining life: fitted, calibrated, and read out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from bearing_rul.core.bearing import Bearing
+from bearing_rul.models.forecasting.analogues import POINTS, Analogues
+from bearing_rul.models.forecasting.moments import Moments
+from bearing_rul.models.lifetimes import INTERVAL, LifetimeLaw
+
+BINS = 128
+GUESSES = 16  # lives tried for a bearing that has not failed
+LATE = 0.15  # a recording starts late beyond this share of the median life
+# Halfway between counting bearings and counting hours: the interval then holds nearly as often
+# for a fleet at one age as over one bearing's whole life.
+TILT = 0.5
+# Held-out bearings correct the width; this many imagined ones vote for the cautious default.
+DEFAULT_WIDENING, DEFAULT_VOTES, LEAST_WIDENING = 1.25, 3, 0.8
+
+
+@dataclass(frozen=True)
+class Distribution:
+    """Of log(1 + RUL / step), one row a snapshot, to be stretched about its median."""
+
+    edges: np.ndarray  # (BINS + 1,)
+    below: np.ndarray  # (n, BINS + 1): the probability up to each edge
+
+    def quantiles(self, levels: np.ndarray, widening: float = 1.0) -> np.ndarray:
+        plain = np.array([np.interp([0.5, *levels], row, self.edges) for row in self.below])
+        return plain[:, :1] + widening * (plain[:, 1:] - plain[:, :1])
+
+    def probability(self, value: float, widening: float = 1.0) -> np.ndarray:
+        median = self.quantiles(np.array([0.5]))[:, 0]
+        pairs = zip(median + (value - median) / widening, self.below, strict=True)
+        return np.array([np.interp(plain, self.edges, row) for plain, row in pairs])
+
+
+@dataclass(frozen=True)
+class RemainingLife:
+    analogues: Analogues
+    law: LifetimeLaw
+    step_s: float
+    doubt: float  # the chance that a bearing goes a way that none in training went
+    widening: tuple[float, float] = (1.0, 1.0)  # after an early start, and after a late one
+
+    @classmethod
+    def fit(
+        cls,
+        moments: Moments,
+        bearings: Sequence[Bearing],
+        law: LifetimeLaw,
+        *,
+        trees: int,
+        rng: np.random.Generator,
+    ) -> Self:
+        failed = np.array([bearing.failed for bearing in bearings])
+        life_s = np.array([[bearing.life_s] * GUESSES for bearing in bearings])
+        failures = int(failed.sum())
+        doubt = 1 / (2 * failures + 1)
+        if not failed.all():
+            # The failures tell what vibration means, but they are the short lives: so they are
+            # stretched wholly to the law, and then asked how long the others would have lasted.
+            ended = Moments(moments.age_s[failed], moments.inputs[failed], moments.step_s)
+            analogues = Analogues.fit(
+                ended, life_s[failed], failed[failed], law, trees=trees, kept=0, tilt=1, rng=rng
+            )
+            first = cls(analogues, law, moments.step_s, doubt)
+            for index in np.flatnonzero(~failed):
+                life_s[index] = first._guess_lives(moments, int(index), life_s[index, 0])
+        kept = failures / (failures + 2)
+        analogues = Analogues.fit(
+            moments, life_s, failed, law, trees=trees, kept=kept, tilt=TILT, rng=rng
+        )
+        plain = cls(analogues, law, moments.step_s, doubt)
+        early, late = (plain._calibrate(moments, life_s, failures, late) for late in (False, True))
+        return replace(plain, widening=(early, late))
+
+    def starts_late(self, first_age_s: float) -> bool:
+        return bool(first_age_s > LATE * np.exp(self.law.location))
+
+    def predict(
+        self, inputs: np.ndarray, age_s: np.ndarray, *, late: bool, horizon_s: float | None
+    ) -> dict[str, np.ndarray]:
+        leaves = self.analogues.leaves(inputs, late=late)
+        distribution, widening = self._distribution(leaves, age_s), self.widening[late]
+        low, median, high = self._seconds(distribution.quantiles(INTERVAL, widening)).T
+        share = self.analogues.share[leaves].astype(np.float64).mean(axis=1)
+        columns = {"rul_fraction": share, "rul_s": median, "rul_low_s": low, "rul_high_s": high}
+        if horizon_s is not None:
+            chance = distribution.probability(np.log1p(horizon_s / self.step_s), widening)
+            # Narrowing must not rule out the failure that comes unannounced.
+            unannounced = self.doubt * self._by_age(age_s, np.array([horizon_s]))[:, 0]
+            columns["failure_probability"] = np.maximum(chance, unannounced)
+        return columns
+
+    def _distribution(self, leaves: np.ndarray, age_s: np.ndarray) -> Distribution:
+        longest_s = np.exp(self.law.location + 4 * self.law.scale + 2)
+        width = np.log1p(longest_s / self.step_s) / BINS
+        edges = (np.arange(BINS + 1) - 0.5) * width
+        bins = np.minimum(np.rint(self.analogues.left[leaves] / width), BINS - 1).astype(np.int64)
+        bins += 1 + np.arange(len(leaves))[:, None, None] * (BINS + 1)
+        weights = self.analogues.weight[leaves].repeat(POINTS)
+        counts = np.bincount(bins.ravel(), weights, len(leaves) * (BINS + 1))
+        below = counts.reshape(-1, BINS + 1).cumsum(axis=1)
+        by_age = self._by_age(age_s, self._seconds(edges))
+        return Distribution(edges, (1 - self.doubt) * below / below[:, -1:] + self.doubt * by_age)
+
+    def _by_age(self, age_s: np.ndarray, within_s: np.ndarray) -> np.ndarray:
+        """The lifetime law's chance of failure within each time: (ages, times)."""
+        alive = np.maximum(self.law.survival(age_s), 1e-300)[:, None]
+        return 1 - self.law.survival(age_s[:, None] + within_s) / alive
+
+    def _seconds(self, left: np.ndarray) -> np.ndarray:
+        return self.step_s * np.expm1(np.maximum(left, 0))
+
+    def _guess_lives(self, moments: Moments, index: int, survived_s: float) -> np.ndarray:
+        """Equally likely lives of a bearing, from its last snapshot and the age it survived."""
+        ages = moments.age_s[index, 0]
+        leaves = self.analogues.leaves(
+            moments.inputs[index, 0, -1:], late=self.starts_late(ages[0])
+        )
+        distribution = self._distribution(leaves, ages[-1:])
+        passed = distribution.probability(np.log1p(max(survived_s - ages[-1], 0) / self.step_s))
+        levels = passed + (1 - passed) * (np.arange(GUESSES) + 0.5) / GUESSES
+        return np.maximum(ages[-1] + self._seconds(distribution.quantiles(levels)[0]), survived_s)
+
+    def _calibrate(self, moments: Moments, life_s: np.ndarray, failures: int, late: bool) -> float:
+        """The widening at which the interval holds 80 % of whole bearings that the trees missed."""
+        copies = slice(1, None) if late else slice(1)
+        rows = np.linspace(0, moments.age_s.shape[2] - 1, 20 if late else 50).astype(np.int64)
+        odds, needed, weights = moments.odds(life_s), [], []
+        for index in range(len(life_s) if failures > 1 else 0):
+            age_s = moments.age_s[index, copies][:, rows].ravel()
+            inputs = moments.inputs[index, copies][:, rows].reshape(len(age_s), -1)
+            leaves = self.analogues.leaves(inputs, late=late, without=index)
+            if leaves.size:
+                quantiles = self._distribution(leaves, age_s).quantiles(INTERVAL)
+                low, median, high = np.hsplit(quantiles, 3)
+                left = np.log1p(np.maximum(life_s[index] - age_s[:, None], 0) / self.step_s)
+                reach = np.where(left > median, high - median, median - low)
+                needed.append(np.abs(left - median) / np.maximum(reach, 1e-9))
+                weights.append(odds[index, copies].repeat(len(rows), axis=0))
+        if not needed:
+            return DEFAULT_WIDENING
+        level = INTERVAL[2] - INTERVAL[0]
+        found = np.quantile(needed, level, weights=np.array(weights), method="inverted_cdf")
+        widening = np.average([found, DEFAULT_WIDENING], weights=[failures, DEFAULT_VOTES])
+        return max(float(widening), LEAST_WIDENING)
