@@ -28,11 +28,11 @@ class Source(Settings):
 
 
 def fetch(source: Source) -> dict[str, Any]:
-    return {"bearings": {name: describe(paths) for name, paths in _files(source).items()}}
+    return {"bearings": {name: describe(paths) for name, paths in files(source).items()}}
 
 
 def read(source: Source, channel: str) -> Iterator[tuple[Bearing, Recording]]:
-    for name, paths in _files(source).items():
+    for name, paths in files(source).items():
         snapshots = phm2012.read_files(paths, channel)
         yield whole_life(
             name, snapshots, sample_rate_hz=phm2012.SAMPLE_RATE_HZ, interval_s=phm2012.INTERVAL_S
@@ -65,7 +65,7 @@ def write_life(folder: Path, horizontal: np.ndarray, vertical: np.ndarray) -> No
         (folder / phm2012.SPELLING.format(index + 1)).write_bytes(text.encode())
 
 
-def _files(source: Source) -> dict[str, list[Path]]:
+def files(source: Source) -> dict[str, list[Path]]:
     """Each bearing's files, simulated first if they are not there."""
     # Other settings or other code make another folder, so none is ever out of date.
     code = Path(__file__).read_bytes() + Path(rig.__file__).read_bytes()

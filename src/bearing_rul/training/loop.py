@@ -45,7 +45,7 @@ def train_network(
     batches = _batches(len(windows), recipe.batch_size, seed)
     curve, losses = [], []
     for step in range(1, steps + 1):
-        optimiser.param_groups[0]["lr"] = _rate(recipe, (step - 0.5) / steps)
+        optimiser.param_groups[0]["lr"] = learning_rate(recipe, (step - 0.5) / steps)
         rows = windows[next(batches)]
         outputs = network(inputs[rows])
         loss = torch.nn.functional.mse_loss(outputs, labels[rows[:, -outputs.shape[1] :]])
@@ -85,7 +85,8 @@ def _batches(count: int, size: int, seed: int) -> Iterator[torch.Tensor]:
         order = order[size:]
 
 
-def _rate(recipe: Recipe, done: float) -> float:
+def learning_rate(recipe: Recipe, done: float) -> float:
+    """The rate when the share `done` of the steps is behind."""
     if recipe.schedule == "constant":
         return recipe.learning_rate
     return recipe.learning_rate * min(done / WARM_UP, 1) * (1 + math.cos(math.pi * done)) / 2
