@@ -355,6 +355,40 @@ stages:
       - metrics/figures
       - metrics/claims.csv: {cache: false}
 
+  track:
+    cmd: python src/run.py track
+    params: [dataset, budget, "datasets.${dataset}", synthesize.lsgan, "budgets.${budget}.lsgan"]
+    deps:
+      - models
+      - metrics/figures
+      - metrics/forecast.csv
+      - metrics/forecast_summary.csv
+      - metrics/per_bearing.csv
+      - metrics/run.json
+      - src/run.py
+      - src/bearing_rul/core/bearing.py
+      - src/bearing_rul/core/errors.py
+      - src/bearing_rul/core/files.py
+      - src/bearing_rul/core/progress.py
+      - src/bearing_rul/core/project.py
+      - src/bearing_rul/core/recording.py
+      - src/bearing_rul/core/settings.py
+      - src/bearing_rul/core/tables.py
+      - src/bearing_rul/evaluation/scores.py
+      - src/bearing_rul/stages/params.py
+      - src/bearing_rul/stages/track.py
+      - src/bearing_rul/tracking/code.py
+      - src/bearing_rul/tracking/delivery.py
+      - src/bearing_rul/tracking/history.py
+      - src/bearing_rul/tracking/model.py
+      - src/bearing_rul/tracking/outbox.py
+      - src/bearing_rul/tracking/results.py
+      - src/bearing_rul/tracking/runs.py
+      - src/bearing_rul/tracking/store.py
+    outs:
+      # Neither cached nor in git, so the stage runs wherever these results have not been sent.
+      - .mlflow/receipt.txt: {cache: false, persist: true}
+
 plots:
   - metrics/predicted_rul.csv:
       template: .dvc/plots/predicted_rul.json

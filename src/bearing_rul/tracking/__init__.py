@@ -1,0 +1,1 @@
+"""Results to MLflow. Nothing outside this package imports it."""

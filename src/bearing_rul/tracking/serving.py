@@ -1,0 +1,78 @@
+"""What a logged model runs: raw snapshots in, the rows of `load_model(...).predict` out."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from mlflow.exceptions import MlflowException
+
+from bearing_rul.core.errors import InputError
+from bearing_rul.core.recording import Recording
+from bearing_rul.datasets.formats.table import MAX_SAMPLES, MIN_SAMPLES
+from bearing_rul.datasets.quality import Inspector
+from bearing_rul.models.registry import is_network
+from bearing_rul.prediction import load_model
+
+
+def _load_pyfunc(path: str) -> "ServedModel":
+    """MLflow calls this, by this name."""
+    return ServedModel(path)
+
+
+class ServedModel:
+    def __init__(self, path: str) -> None:
+        self.predictor = load_model(path)
+
+    def predict(self, snapshots: np.ndarray, params: dict[str, Any] | None = None) -> pd.DataFrame:
+        """`snapshots` (n, samples) are one bearing's, in g and in time order."""
+        given = params or {}
+        try:
+            recording = self._recording(snapshots, given.get("age_s"), given.get("sample_rate_hz"))
+            horizon_s = given.get("horizon_s") or None
+            if horizon_s is not None and not 0 < horizon_s < np.inf:
+                raise InputError(f"horizon_s must be above 0, got {horizon_s}")
+            rows = self.predictor.predict(recording, horizon_s=horizon_s)
+        except InputError as error:
+            raise MlflowException.invalid_parameter_value(str(error)) from None
+        # With the nullable type, a missing value is served as null. NaN is not JSON.
+        rows = rows.astype(dict.fromkeys(rows.select_dtypes("floating"), "Float64"))
+        return rows.assign(simulated=self.predictor.card.simulated)
+
+    def _recording(self, snapshots: np.ndarray, age_s: Any, rate_hz: float | None) -> Recording:
+        card, (count, samples) = self.predictor.card, snapshots.shape
+        if not count or not MIN_SAMPLES <= samples <= MAX_SAMPLES:
+            raise InputError(
+                f"expected one row a snapshot, of {MIN_SAMPLES} to {MAX_SAMPLES} samples each, got"
+                f" the shape {snapshots.shape}"
+            )
+        if not rate_hz and samples != card.samples:
+            raise InputError(
+                f"the snapshots have {samples} samples, and the model's had {card.samples} at"
+                f" {card.sample_rate_hz:g} Hz: give sample_rate_hz in params"
+            )
+        if rate_hz and not 100 <= rate_hz <= 1e7:
+            raise InputError(f"sample_rate_hz must be from 100 to 1e+07, got {rate_hz}")
+        inspect = Inspector()
+        return Recording(
+            name="the request",
+            sample_rate_hz=rate_hz or card.sample_rate_hz,
+            number=np.arange(1, count + 1),
+            age_s=self._ages(age_s, count),
+            quality=np.array([inspect(snapshot) for snapshot in snapshots]),
+            snapshots=snapshots,
+        )
+
+    def _ages(self, given: Any, count: int) -> np.ndarray:
+        card, age_s = self.predictor.card, np.array([] if given is None else given, np.float64)
+        if not age_s.size:
+            if card.model == "constant" or is_network(card.model):
+                return np.full(count, np.nan)
+            raise InputError(
+                f"{card.variant} predicts from the bearing's age: give age_s in params, the"
+                " operating time in seconds at each snapshot"
+            )
+        if age_s.shape != (count,):
+            raise InputError(f"age_s has {age_s.size} values for {count} snapshots")
+        if not np.isfinite(age_s).all() or (np.diff(age_s, prepend=0) < 0).any():
+            raise InputError("age_s must be finite and from 0, and never fall")
+        return age_s
