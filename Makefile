@@ -4,8 +4,8 @@ export PATH := $(CURDIR)/.venv/bin:$(PATH)
 .PHONY: run test test-all lint
 
 run: .venv/installed
-	@test -e .git || git init --quiet
-	.venv/bin/dvc repro
+	@.venv/bin/python -m bearing_rul.commands.git
+	.venv/bin/python -m dvc repro
 	@.venv/bin/bearing-rul results --format table
 
 test: .venv/installed
@@ -21,7 +21,8 @@ lint: .venv/installed
 	.venv/bin/lint-imports
 
 .venv/installed: requirements.lock pyproject.toml
-	$(PYTHON) -m venv .venv
+	@"$(PYTHON)" -c 'import sys; sys.exit("needs Python 3.11 or later: make PYTHON=python3.11" if sys.version_info < (3, 11) else 0)'
+	"$(PYTHON)" -m venv .venv
 	.venv/bin/python -m pip install --quiet -r requirements.lock
 	.venv/bin/python -m pip install --quiet --no-deps --editable .
 	touch $@

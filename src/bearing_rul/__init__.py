@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from bearing_rul.copies import hand_over, warn_of_unused_code
+
 if TYPE_CHECKING:
     from bearing_rul.datasets.reading import read_recording
     from bearing_rul.dsp.emd import decompose
@@ -18,4 +20,8 @@ _HOMES = {"decompose": "dsp.emd", "load_model": "prediction", "read_recording": 
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    warn_of_unused_code()
     return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+hand_over()

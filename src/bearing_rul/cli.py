@@ -7,6 +7,7 @@ from importlib import import_module
 from pathlib import Path
 
 from bearing_rul import __version__
+from bearing_rul.copies import PACKAGE, warn_of_unused_code
 from bearing_rul.core.errors import InputError, exit_with_message
 from bearing_rul.datasets.durations import parse_duration
 
@@ -16,14 +17,19 @@ def main(argv: list[str] | None = None) -> None:
     logging.basicConfig(format="%(message)s")
     warnings.formatwarning = lambda message, *_, **__: f"warning: {message}\n"
     with exit_with_message():
+        if arguments.command != "trust":
+            warn_of_unused_code()
         import_module(f"bearing_rul.commands.{arguments.command}").main(arguments)
 
 
 def parser() -> argparse.ArgumentParser:
     top = argparse.ArgumentParser(
-        prog="bearing-rul", description="Remaining useful life of rolling bearings from vibration."
+        prog="bearing-rul",
+        description="Remaining useful life of rolling bearings from vibration.",
+        formatter_class=argparse.RawDescriptionHelpFormatter,  # never wraps the version's path
     )
-    top.add_argument("--version", action="version", version=__version__)
+    version = f"{__version__} from {PACKAGE}".replace("%", "%%")
+    top.add_argument("--version", action="version", version=version)
     commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
     def command(name: str, summary: str, *, table: bool = False) -> argparse.ArgumentParser:
@@ -68,6 +74,7 @@ def parser() -> argparse.ArgumentParser:
 
     init = command("init", "make a pipeline project, ready for dvc repro")
     init.add_argument("folder", type=Path, metavar="DIR")
+    command("trust", "let this project's own src/ run in place of the installed code")
     command("results", "the ranking of this project's last run", table=True)
     command("publish", "copy the last run's results to docs/results/<dataset>-<budget>/")
     gate = command("gate", "compare the results with a git revision's; fail if they are worse")

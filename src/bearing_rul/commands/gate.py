@@ -1,0 +1,91 @@
+"""`bearing-rul gate`."""
+
+import json
+import subprocess
+import sys
+from argparse import Namespace
+from pathlib import Path
+from typing import NamedTuple
+
+from pydantic import BaseModel, FiniteFloat, TypeAdapter
+
+from bearing_rul.commands.git import git
+from bearing_rul.core.errors import InputError
+from bearing_rul.core.project import METRICS
+from bearing_rul.evaluation.gate import TOLERANCE, Summary, code, compare, markdown
+
+SUMMARY, RUN = METRICS / "summary.json", METRICS / "run.json"
+MOST_NAMED = 5
+
+
+class Setting(BaseModel):
+    """Scores compare only between runs that agree on this."""
+
+    dataset: str
+    budget: str
+    simulated: bool
+
+    def __str__(self) -> str:
+        data = "simulated data" if self.simulated else code(self.dataset)
+        return f"{data} with budget {code(self.budget)}"
+
+
+class Results(NamedTuple):
+    summary: Summary
+    setting: Setting
+
+
+def main(arguments: Namespace) -> None:
+    if not Path("dvc.yaml").is_file():
+        raise InputError("there is no dvc.yaml here: run this in a project's folder")
+    commit = _commit(arguments.base)
+    if stale := _stale_stages():
+        named = ", ".join(map(code, stale[:MOST_NAMED])) + (", ..." if stale[MOST_NAMED:] else "")
+        passed, text = False, f"The results are stale ({named}): run `dvc repro` first."
+    else:
+        after = _results(SUMMARY.read_text("utf-8"), RUN.read_text("utf-8"), "the workspace")
+        summary, run = (
+            git("show", f"{commit}:./{path.as_posix()}", check=False) for path in (SUMMARY, RUN)
+        )
+        before = None if summary is None else _results(summary, run or "", arguments.base)
+        passed, text = _judge(before, after, f"{code(arguments.base)} ({commit[:7]})")
+    print(f"### Metrics: {'passed' if passed else 'failed'}\n\n{text}")
+    if not passed:
+        sys.exit(1)
+
+
+def _judge(before: Results | None, after: Results, base: str) -> tuple[bool, str]:
+    if before is None or before.setting != after.setting:
+        cause = f"ran on {before.setting}" if before else "has no metrics"
+        text = f"Nothing was compared: {base} {cause}. These results are on {after.setting}."
+        return True, f"{text}\n\n{markdown(compare({}, after.summary))}"
+    changes = compare(before.summary, after.summary)
+    text = f"Against {base}, on {after.setting}. RMSE may rise by {TOLERANCE}."
+    return not any(change.fails for change in changes), f"{text}\n\n{markdown(changes)}"
+
+
+def _commit(revision: str) -> str:
+    git("rev-parse", "--git-dir")
+    words = "rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}"
+    if commit := git(*words, check=False):
+        return commit
+    raise InputError(f"git knows no revision {revision!r}; a shallow clone has to fetch it first")
+
+
+def _stale_stages() -> list[str]:
+    """Of `evaluate` and all that leads to it."""
+    command = [sys.executable, "-m", "dvc", "status", "--json", "--with-deps", "evaluate"]
+    result = subprocess.run(command, capture_output=True, text=True)
+    if result.returncode:
+        raise InputError(f"dvc status failed: {' '.join(result.stderr.split())}")
+    return list(json.loads(result.stdout))
+
+
+def _results(summary: str, run: str, where: str) -> Results:
+    try:
+        shape = TypeAdapter(dict[str, dict[str, dict[str, FiniteFloat]]])
+        return Results(shape.validate_json(summary), Setting.model_validate_json(run))
+    except ValueError:
+        raise InputError(
+            f"in {where}, {SUMMARY} or {RUN} is missing or not as the pipeline writes it"
+        ) from None
