@@ -331,24 +331,27 @@ stages:
       - metrics/run.json
       - src/run.py
       - src/bearing_rul/core/bearing.py
-      - src/bearing_rul/core/cluster.py
-      - src/bearing_rul/core/code.py
       - src/bearing_rul/core/errors.py
       - src/bearing_rul/core/files.py
-      - src/bearing_rul/core/parallel.py
       - src/bearing_rul/core/project.py
       - src/bearing_rul/core/recording.py
       - src/bearing_rul/core/settings.py
       - src/bearing_rul/core/tables.py
-      - src/bearing_rul/dsp/emd.py
       - src/bearing_rul/dsp/spectrum.py
       - src/bearing_rul/evaluation/claims.py
       - src/bearing_rul/evaluation/papers.py
       - src/bearing_rul/evaluation/scores.py
-      - src/bearing_rul/reports
+      - src/bearing_rul/reports/charts.py
+      - src/bearing_rul/reports/html.py
+      - src/bearing_rul/reports/png.py
+      - src/bearing_rul/reports/run.py
+      - src/bearing_rul/reports/score_figures.py
+      - src/bearing_rul/reports/signal_figures.py
+      - src/bearing_rul/reports/tables.py
       - src/bearing_rul/reports/templates/blocks.html
       - src/bearing_rul/reports/templates/page.html
       - src/bearing_rul/reports/templates/run.html
+      - src/bearing_rul/reports/units.py
       - src/bearing_rul/stages/report.py
     outs:
       - metrics/report.html

@@ -159,7 +159,7 @@ def _ticks(low: float, high: float, *, most: float, log: bool = False) -> dict[f
         return {math.log10(v): f"{v:g}" for v in values if low <= math.log10(v) <= high}
     if log:
         return {math.log10(v): text for v, text in _ticks(10**low, 10**high, most=most).items()}
-    least = (high - low) / max(most, 2.5)
+    least = (high - low) / max(most, 5)
     decade = 10.0 ** math.floor(math.log10(least))
     step = next(m * decade for m in (1, 2, 5, 10, 20) if m * decade >= least)
     counts = range(math.ceil(low / step), math.floor(high / step) + 1)

@@ -33,7 +33,8 @@ def png(figure: Figure, *, source: str) -> bytes:
         row, column = divmod(index, columns)
         canvas.draw(*chart.layout(), 8 + column * chart_width, top + row * chart_height)
     file = io.BytesIO()
-    Image.fromarray(np.asarray(canvas.renderer.buffer_rgba())).convert("RGB").save(file, "png")
+    image = Image.fromarray(np.asarray(canvas.renderer.buffer_rgba())).convert("RGB")
+    image.quantize(method=Image.Quantize.FASTOCTREE).save(file, "png")  # a third of the bytes
     return file.getvalue()
 
 

@@ -142,6 +142,7 @@ def _paper_b(results: Results, curves: Curves) -> Iterator[Block]:
     protocol, rows = ran(tuple(score_figures.NORMS))
     if rows["variant"].nunique() > 3:
         yield score_figures.norms(results.losses, protocol)
+        yield score_figures.errors("Errors of the two norms", "norm_errors", rows, protocol)
     protocol, rows = ran((papers.OWN_MODEL["B"], *papers.RIVALS))
     if rows["variant"].nunique() > 3:
         yield score_figures.errors("The paper's model and its rivals", "models", rows, protocol)

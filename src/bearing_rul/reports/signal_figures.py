@@ -1,13 +1,14 @@
 """Figures of the vibration itself: one snapshot taken apart, and real against generated ones."""
 
 import numpy as np
+from PyEMD import EMD
 
 from bearing_rul.core.recording import Recording
-from bearing_rul.dsp.emd import decompose
 from bearing_rul.dsp.spectrum import amplitude_spectrum
 from bearing_rul.reports.charts import BLUE, ORANGE, Chart, Figure, Series, evenly, extremes
 
 SAMPLES = 2560  # shown of a snapshot
+IMFS = 6
 POOLED = 32  # snapshots behind a histogram or a mean spectrum
 WIDE = (510, 130)
 
@@ -21,8 +22,11 @@ def decomposition(recording: Recording) -> Figure:
         Chart("Waveform, g against ms", [_outline(signal, 1000 / rate_hz, BLUE)], size=WIDE),
         Chart("Amplitude spectrum, g against Hz", [spectrum], size=WIDE),
     ]
-    *imfs, residue = decompose(signal[None])[0]
-    parts = {f"IMF {number}": imf for number, imf in enumerate(imfs, 1) if imf.any()}
+    # The same components as dsp/emd.py's, which every temporary experiment would have to compile.
+    sifting = EMD()
+    sifting.emd(signal.astype(float), max_imf=IMFS)
+    imfs, residue = sifting.get_imfs_and_residue()
+    parts = {f"IMF {number}": imf for number, imf in enumerate(imfs, 1)}
     for name, part in (parts | {"Residue": residue}).items():
         drawn.append(Chart(name, [_outline(part, 1000 / rate_hz, BLUE)], size=WIDE))
     caption = (

@@ -1,0 +1,73 @@
+"""`bearing-rul publish`."""
+
+import json
+import shutil
+import subprocess
+import sys
+from argparse import Namespace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from bearing_rul.commands.results import last_run
+from bearing_rul.core.bearing import Catalog
+from bearing_rul.core.errors import InputError
+from bearing_rul.core.files import file_stem, write_text
+from bearing_rul.core.project import METRICS
+from bearing_rul.core.tables import read_csv
+from bearing_rul.reports.readme import readme
+from bearing_rul.stages.params import FILE, Params
+from bearing_rul.training.settings import Variant
+
+RESULTS = Path("docs/results")
+TABLES = ["per_bearing", "forecast", "forecast_summary", "claims"]
+GAN_TABLES = ["fidelity", "impacts"]
+
+
+def main(arguments: Namespace) -> None:
+    run, params = last_run(), Params()
+    catalog = Catalog.model_validate({key: run[key] for key in Catalog.model_fields})
+    if catalog.simulated:
+        raise InputError(
+            f"the last run was on simulated data, and {RESULTS} is for real bearings: "
+            "run `dvc exp run -S dataset=phm2012` first"
+        )
+    _check_up_to_date()
+    regimes = {params.section(f"variants.{name}", Variant).regime for name in run["variants"]}
+    names = TABLES + (GAN_TABLES if "lsgan" in regimes else [])
+    tables = {name: METRICS / f"{name}.csv" for name in names}
+    text = readme(catalog, run["budget"], {name: read_csv(path) for name, path in tables.items()})
+
+    target = RESULTS / file_stem(f"{catalog.dataset}-{run['budget']}")
+    RESULTS.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=RESULTS, prefix=".") as scratch:
+        new = Path(scratch, "new")
+        write_text(new / "README.md", text)
+        for path in (*tables.values(), Path(FILE), METRICS / "figures/headline.png"):
+            shutil.copyfile(path, new / path.name)
+        if target.exists():
+            target.rename(Path(scratch, "old"))
+        new.rename(target)
+    print(target)
+
+
+def _check_up_to_date() -> None:
+    """Every stage up to `report` must have run on today's params and on the files as they are."""
+    command = [sys.executable, "-m", "dvc", "status", "--json", "--with-deps", "report"]
+    status = subprocess.run(command, capture_output=True, text=True)
+    if status.returncode:
+        cause = " ".join(status.stderr.split())
+        raise InputError(f"DVC cannot tell whether the results belong to {FILE}: {cause}")
+    changed = {
+        Path(name).as_posix()
+        for entries in json.loads(status.stdout).values()
+        for entry in entries
+        for names in (entry.values() if isinstance(entry, dict) else [["dvc.yaml"]])
+        for name in names
+    }
+    if stale := sorted(name for name in changed if not name.startswith("src/")):
+        raise InputError(
+            f"the results do not belong to today's {FILE} and data: "
+            f"{FILE if FILE in stale else stale[0]} is not as the last run left it. Run `dvc repro`"
+        )
+    if changed:
+        print(f"warning: code has changed since this run, such as {min(changed)}", file=sys.stderr)

@@ -1,0 +1,198 @@
+"""What to tell a planner about each bearing, and in which order."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import IntEnum
+
+import pandas as pd
+
+from bearing_rul.datasets.fleet import Entry
+from bearing_rul.prediction import Predictor
+from bearing_rul.reports.charts import Figure
+from bearing_rul.reports.fleet.figures import figures
+from bearing_rul.reports.fleet.survey import FORECAST, RECENT, Survey, survey
+from bearing_rul.reports.units import duration
+
+LIKELY = 0.1  # from this chance of failure on, the horizon reaches into the 80 % interval
+OVERDUE_INTERVALS, OVERDUE_S = 10, 86_400  # a recording that far behind the fleet's has ended
+QUALITIES = {
+    "stopped": "machine stopped",
+    "dead_sensor": "dead sensor",
+    "non_finite": "damaged file",
+    "clipped": "sensor overloaded",
+    "unfamiliar": "unlike the model's training data",
+}
+
+
+class Priority(IntEnum):
+    ACT = 0
+    PLAN = 1
+    CHECK = 2
+    ROUTINE = 3
+
+
+@dataclass
+class Assessment:
+    name: str
+    status: str
+    state: str  # the forecaster's, `unreadable`, or empty with another model
+    quality: str = ""  # of the last snapshot
+    age_s: float = math.nan
+    forecast: dict[str, float] = field(default_factory=dict)  # those of FORECAST that are given
+    fault: str = ""  # empty without a diagnosis
+    doubtful: bool = False  # whether the data or the model leave its condition open
+    flags: list[str] = field(default_factory=list)  # what must not be missed
+    notes: list[str] = field(default_factory=list)
+    figures: list[Figure] = field(default_factory=list)
+    last_time: datetime | None = None
+    interval_s: float = 0.0
+
+    @property
+    def priority(self) -> Priority:
+        if self.state == "alarm":
+            return Priority.ACT
+        likely = self.forecast.get("failure_probability", 0) >= LIKELY
+        if self.state == "degrading" or likely or self.fault not in ("", "none"):
+            return Priority.PLAN
+        return Priority.CHECK if self.doubtful else Priority.ROUTINE
+
+
+def assess(entry: Entry, model: Predictor, horizon_s: float | None) -> Assessment:
+    try:
+        found = survey(entry, model, horizon_s)
+    except (ValueError, OSError) as error:
+        cause = str(error).encode(errors="replace").decode()  # a file's name may not be UTF-8
+        return Assessment(entry.name, entry.status, "unreadable", doubtful=True, flags=[cause])
+    rows = found.rows
+    result = Assessment(
+        entry.name,
+        entry.status,
+        "unknown",
+        quality=rows["quality"].iloc[-1],
+        age_s=rows["age_s"].iloc[-1],
+        figures=figures(entry, found),
+        last_time=found.last_time,
+        interval_s=rows["age_s"].diff().median(),
+    )
+    _read_forecast(result, found)
+    _read_diagnosis(result, found)
+    result.notes += _history(found)
+    if {entry.name, entry.folder.name} & {bearing.name for bearing in model.card.trained_on}:
+        result.flags.append("The model was trained on a bearing of this name.")
+        result.notes.append(
+            "If it is this bearing, the model has seen these recordings, and its forecast looks "
+            "better here than it will on another bearing."
+        )
+    return result
+
+
+def ranked(bearings: Sequence[Assessment]) -> list[Assessment]:
+    """Running bearings, the most urgent first; then the others, in the fleet's order."""
+    running = [bearing for bearing in bearings if bearing.status == "running"]
+    _flag_overdue(running)
+
+    def urgency(bearing: Assessment) -> tuple[float, ...]:
+        # No number is no reassurance: such a bearing comes first among its like.
+        given = bearing.forecast
+        left = given.get("rul_s", given.get("rul_fraction", -1))
+        return bearing.priority, -given.get("failure_probability", 2), left
+
+    return sorted(running, key=urgency) + [b for b in bearings if b.status != "running"]
+
+
+def _read_forecast(result: Assessment, found: Survey) -> None:
+    """From the last usable snapshot, which still holds if the machine has only stood since."""
+    rows = found.rows
+    result.doubtful = True
+    if not rows["usable"].any():
+        result.flags.append(f"No snapshot is usable: {_counts(rows['quality'])}.")
+        return
+    last = rows[rows["usable"]].iloc[-1]
+    since = rows["quality"][rows.index > last.name]
+    blind = (since != "stopped").any()
+    if len(since):
+        which = f"{len(since):,} snapshots are" if len(since) > 1 else "snapshot is"
+        causes = ", ".join(QUALITIES[quality] for quality in since.unique())
+        result.flags.append(f"The last {which} not usable: {causes}.")
+        seen = f", when its state was {last['state']}" if last["state"] else ""
+        advice = "Check the sensor and the recorder" if blind else "If it runs, check the sensor"
+        result.notes.append(
+            f"It was last measured at an operating time of {duration(last['age_s'], digits=3)}"
+            f"{seen}. {advice}."
+        )
+    if found.refusal:
+        result.flags.append(f"The model cannot use this recording: {found.refusal}.")
+        return
+    unfamiliar = "unfamiliar" in last["quality"] and not last["state"]
+    if last["note"]:
+        result.flags.append(f"No time is given: {last['note']}.")
+    elif unfamiliar:
+        result.flags.append(
+            "Its vibration is unlike the model's training data: distrust the number."
+        )
+    if "clipped" in last["quality"]:
+        result.flags.append("The sensor is overloaded: the true level is higher than shown.")
+    # Damage does not heal, so a warning outlives the sensor. A clean bill of health does not.
+    if not blind or last["state"] in ("alarm", "degrading"):
+        result.state = last["state"]
+    if not (blind or last["note"]):
+        result.doubtful = unfamiliar or result.state == "unknown"
+        if result.status == "running":
+            result.forecast = last[FORECAST].dropna().to_dict()
+
+
+def _read_diagnosis(result: Assessment, found: Survey) -> None:
+    if not (diagnosis := found.diagnosis):
+        if found.rows["usable"].any():
+            result.notes.append(
+                "To name a damaged part, give rpm and geometry in the fleet's file."
+            )
+        return
+    result.fault = diagnosis.fault
+    of = f"{diagnosis.votes} of the last {diagnosis.voters} usable snapshots"
+    if diagnosis.fault != "none":
+        text = f"The pattern of a damaged {diagnosis.fault} shows in {of}."
+    elif diagnosis.votes:
+        text = f"A fault's pattern shows in only {of}: too few to name it."
+    else:
+        text = "No part shows a clear fault pattern, which does not rule out damage."
+    limit = f" Limits: {diagnosis.note}." if diagnosis.note else ""
+    result.notes.append((text + limit).replace("_", " "))
+
+
+def _history(found: Survey) -> list[str]:
+    rows, notes = found.rows, []
+    levels = rows["rms_g"].dropna()
+    if len(levels) >= 2 * RECENT:
+        start = levels.iloc[: min(20, len(levels) // 2)].median()
+        notes.append(
+            f"The last measured vibration is {levels.iloc[-1]:.2g} g, "
+            f"{levels.iloc[-1] / start:.1f} times the level at the start of the recording."
+        )
+    alarms = rows["age_s"][rows["state"] == "alarm"]
+    if len(alarms):
+        end_s, end = (rows["age_s"].iloc[-1], "last snapshot")
+        end_s, end = (found.life_s, "failure") if found.life_s else (end_s, end)
+        notes.append(f"The first alarm came {duration(end_s - alarms.iloc[0])} before the {end}.")
+    elif found.life_s and (rows["state"] != "").any():
+        notes.append("No alarm came before the failure.")
+    faults = _counts(rows["quality"])
+    return [*notes, f"Data quality: {len(rows):,} snapshots read; {faults or 'all are sound'}."]
+
+
+def _counts(quality: pd.Series) -> str:
+    marks = quality.str.split("+").explode().value_counts()
+    return ", ".join(f"{text} in {marks[key]:,}" for key, text in QUALITIES.items() if key in marks)
+
+
+def _flag_overdue(running: Sequence[Assessment]) -> None:
+    """By the fleet's newest snapshot and not by today's date, so that a page can be made again."""
+    dated = [(b, b.last_time.replace(tzinfo=None)) for b in running if b.last_time]
+    newest = max((time for _, time in dated), default=datetime.min)
+    for bearing, time in dated:
+        behind_s = (newest - time).total_seconds()
+        if behind_s > max(OVERDUE_S, OVERDUE_INTERVALS * bearing.interval_s):
+            bearing.doubtful = True
+            bearing.flags.insert(0, f"Its data end {duration(behind_s)} before the fleet's newest.")
