@@ -11,6 +11,7 @@ from pathlib import Path
 
 from mlflow import MlflowClient
 from mlflow.entities import Dataset, DatasetInput, Metric, Param, Run, RunTag
+from mlflow.exceptions import MlflowException
 
 from bearing_rul.core.errors import InputError
 from bearing_rul.core.files import file_stem
@@ -35,14 +36,19 @@ class RunWriter:
             # Without a server, artifacts would go below the current folder, which may be temporary.
             place = None if store.is_server else (store.artifacts / file_stem(name)).as_uri()
             tags = {"mlflow.experimentKind": "custom_model_development"}
-            self.experiment_id = client.create_experiment(name, place, tags)
-        elif found.lifecycle_stage != "active":
+            try:
+                client.create_experiment(name, place, tags)
+            except MlflowException as error:
+                if error.error_code != "RESOURCE_ALREADY_EXISTS":  # a teammate was quicker
+                    raise
+            found = client.get_experiment_by_name(name)
+            assert found
+        if found.lifecycle_stage != "active":
             raise InputError(
                 f"its experiment {name} was deleted: run `mlflow experiments restore -x"
                 f" {found.experiment_id}` on it, or name another in MLFLOW_EXPERIMENT_NAME"
             )
-        else:
-            self.experiment_id = found.experiment_id
+        self.experiment_id = found.experiment_id
 
     def write(self, results: Results, root: Path, code: Callable[[], Path]) -> int:
         """Add what the store lacks, and count the new variants. Files lie below `root`."""

@@ -1,0 +1,143 @@
+"""Every way in which DVC can run, skip or restore the pipeline."""
+
+import shutil
+import sqlite3
+import sys
+from contextlib import closing
+
+import pytest
+from projects import Project, stages_run
+from stores import (
+    census,
+    expected_census,
+    experiment_ids,
+    model_folder,
+    open_store,
+    parents,
+    runs,
+    started,
+    wait_until,
+)
+
+BASELINES = {"constant", "age_only"}
+
+
+def named(client, experiment):
+    return parents(client, f"tags.`dvc_experiment.{experiment}` = '{experiment}'")
+
+
+def test_a_deleted_store_comes_back_with_a_temporary_experiment(small_project, tmp_path):
+    project = small_project.copy(tmp_path / "my study")
+    shutil.rmtree(project.path / ".mlflow")
+    project.run("dvc", "exp", "run", "--temp", "--name", "trial")
+    client = open_store(project)
+    assert census(client) == expected_census(project)
+    lstm = named(client, "trial")["lstm"]
+    assert lstm.data.tags["dvc_experiment"] == "trial"
+    commit = project.run("git", "rev-parse", "HEAD").stdout.strip()
+    assert lstm.data.tags["mlflow.source.git.commit"] == commit
+    # The temporary copy is gone, and the artifacts are not.
+    assert client.list_artifacts(lstm.info.run_id, "figures")
+    assert list(project.path.glob(".mlflow/artifacts/**/weights.safetensors"))
+
+    # The workspace has no receipt yet; it gets one, and the store nothing.
+    assert stages_run(project.run("dvc", "repro")) == ["track"]
+    assert census(client) == expected_census(project)
+    assert not project.run("git", "status", "--porcelain").stdout
+
+
+@pytest.mark.slow
+def test_a_queue_going_back_and_an_experiment_that_changes_nothing(baselines):
+    project = baselines
+    shutil.rmtree(project.path / ".mlflow")  # so that both workers may find no database
+    for name in ("one", "twin"):
+        project.run("dvc", "exp", "run", "--queue", "--name", name, "-S", "seed=1")
+    project.run("dvc", "exp", "run", "--run-all", "--jobs", "2")
+    client = open_store(project)
+    assert census(client) == expected_census(project, [1])
+    assert named(client, "one").keys() == named(client, "twin").keys() == BASELINES
+
+    assert stages_run(project.run("dvc", "repro")) == ["track"]
+    assert not stages_run(project.run("dvc", "exp", "run", "--name", "same+"))
+    restored = stages_run(project.run("dvc", "exp", "run", "--name", "again", "-S", "seed=1"))
+    assert "track" in restored
+    assert not [stage for stage in restored if stage.startswith("train")]
+    assert named(client, "again").keys() == BASELINES
+    reused = parents(client, "params.seed = '0'").values()
+    assert [run.data.tags["dvc_experiment"] for run in reused] == ["same+", "same+"]
+
+    project.run("git", "checkout", "HEAD", "--", ".")
+    project.run("dvc", "checkout")
+    assert stages_run(project.run("dvc", "repro"))[-1] == "track"
+    assert census(client) == expected_census(project, [0, 1])
+    assert not stages_run(project.run("dvc", "repro"))
+
+
+@pytest.mark.slow
+def test_a_teammate_gets_each_pulled_run_once(baselines, tmp_path):
+    project, mate = baselines, Project(tmp_path / "mate", baselines.raw)
+    project.run("dvc", "remote", "add", "--default", "shared", tmp_path / "remote")
+    project.commit()
+    project.run("dvc", "push")
+    project.run("git", "clone", "--quiet", ".", mate.path)
+    mate.run("dvc", "pull")
+    assert stages_run(mate.run("dvc", "repro")) == ["check", "track"]
+    assert census(open_store(mate)) == expected_census(mate)
+
+    project.set({"seed": 1})
+    project.run("dvc", "repro")
+    project.commit()
+    project.run("dvc", "push")
+    mate.run("git", "pull", "--quiet")
+    early = mate.run("bearing-rul", "track", check=False)  # new scores beside the old models
+    assert early.returncode == 1
+    assert "dvc pull" in early.stderr
+    mate.run("dvc", "pull")
+    assert stages_run(mate.run("dvc", "repro")) == ["track"]
+    assert census(open_store(mate)) == expected_census(mate, [0, 1])
+
+
+@pytest.mark.slow
+def test_runs_that_a_kill_cut_short_are_completed(small_project, tmp_path):
+    project = small_project.copy(tmp_path / "p")
+    shutil.rmtree(project.path / ".mlflow")
+    database = project.path / ".mlflow/mlflow.db"
+
+    def count(table):
+        if not database.exists():
+            return 0
+        with closing(sqlite3.connect(database, timeout=60)) as connection:
+            return connection.execute(f"SELECT count(*) FROM {table}").fetchone()[0]
+
+    for table, least in [("runs", 3), ("logged_models", 2)]:
+        with started(project, sys.executable, "src/run.py", "track"):
+            wait_until(lambda: count(table) >= least, step_s=0.005)  # noqa: B023
+    client = open_store(project)
+    assert runs(client, "attributes.status = 'RUNNING'")
+
+    assert stages_run(project.run("dvc", "repro")) == ["track"]
+    assert census(client) == expected_census(project)
+    models = client.search_logged_models(experiment_ids(client))
+    assert sorted(model.name for model in models) == sorted(parents(client))
+    assert {str(model.status) for model in models} == {"READY"}
+
+
+@pytest.mark.slow
+def test_a_copied_project_keeps_to_its_own_folder_and_adds_late_scores(small_project, tmp_path):
+    project = small_project.copy(tmp_path / "p")
+    before = sorted(small_project.path.glob(".mlflow/**/*"))
+    project.only(["cbam_cnn_lstm"])
+    project.set({"variants.cbam_cnn_lstm.protocols": ["development"]})
+    for stage in (["train", "cbam_cnn_lstm"], ["evaluate"], ["track"]):
+        project.stage(*stage)
+    client = open_store(project)
+    for run in runs(client, "tags.kind = 'variant'"):
+        assert run.info.artifact_uri.startswith(project.path.as_uri())
+        assert model_folder(client, run).startswith(project.path.as_uri())
+    assert sorted(small_project.path.glob(".mlflow/**/*")) == before
+
+    # The baselines' `development` fits were there all along; now the tables show them.
+    constant = runs(client, "tags.variant = 'constant'")
+    assert len(constant) == len({run.info.run_name for run in constant})
+    scored = {run.info.run_name for run in constant if "development/rmse" in run.data.metrics}
+    assert {"constant", "constant/development/Bearing1_1/seed0"} <= scored

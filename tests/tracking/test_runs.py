@@ -1,0 +1,98 @@
+"""What the project's own store holds after `dvc repro`."""
+
+import ast
+import re
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from imports import ROOT
+from stores import census, expected_census, open_store, parents, runs
+
+from bearing_rul.core.files import read_json
+from bearing_rul.core.tables import read_csv
+
+
+@pytest.fixture(scope="module")
+def client(small_project):
+    return open_store(small_project)
+
+
+def test_there_is_a_parent_for_each_variant_and_a_child_for_each_fit(small_project, client):
+    assert census(client) == expected_census(small_project)
+    above = parents(client)
+    for child in runs(client, "tags.kind = 'fit'"):
+        assert (
+            child.data.tags["mlflow.parentRunId"] == above[child.data.params["variant"]].info.run_id
+        )
+
+
+def test_scores_are_those_of_the_tables_under_the_same_names(small_project, client):
+    scored = read_csv(small_project.path / "metrics/per_bearing.csv")
+    summary = read_json(small_project.path / "metrics/summary.json")
+    above = parents(client)
+    for protocol, variants in summary.items():
+        for variant, means in variants.items():
+            logged = {name: above[variant].data.metrics[f"{protocol}/{name}"] for name in means}
+            assert logged == pytest.approx(means, abs=1e-4)
+
+    folds = scored[scored["protocol"].str.startswith("leave_one_out")]
+    children = {run.info.run_name: run.data.metrics for run in runs(client, "tags.kind = 'fit'")}
+    assert len(folds)
+    for row in folds.itertuples():
+        logged = children[f"{row.variant}/{row.protocol}/{row.bearing}/seed{row.seed}"]
+        assert logged.keys() <= above[row.variant].data.metrics.keys()
+        for name in ("mse", "rmse", "mae", "r2"):
+            assert logged[f"{row.protocol}/{name}"] == getattr(row, name)
+
+
+def test_params_are_flat_and_reach_back_to_the_data_and_the_generator(client):
+    above = parents(client)
+    lstm = above["lstm"].data.params
+    assert not [value for value in lstm.values() if value.startswith("{")]
+    assert lstm["training.max_steps"] == "4"
+    assert lstm["options.bidirectional"] == "false"
+    assert lstm["data.bearings"] == "4"
+    assert lstm["lsgan.steps"] == "3"
+    assert "lsgan.steps" not in above["cbam_cnn_lstm"].data.params
+
+
+def test_a_fit_has_its_loss_curve(small_project, client):
+    (child,) = runs(client, "run_name = 'lstm/holdout/test/seed0'")
+    curve = pd.read_csv(small_project.path / "models/lstm/holdout/test/seed0/loss.csv")
+    points = sorted(client.get_metric_history(child.info.run_id, "loss"), key=lambda p: p.step)
+    assert [point.step for point in points] == curve["step"].tolist()
+    assert [point.value for point in points] == pytest.approx(curve["loss"].tolist())
+
+
+def test_a_run_names_its_data_and_commit_and_holds_its_figure(small_project, client):
+    commit = small_project.run("git", "rev-list", "--max-parents=0", "HEAD").stdout.strip()
+    for run in runs(client):
+        assert run.data.tags["simulated"] == "true"
+        assert run.data.tags["mlflow.source.git.commit"] == commit
+        assert [used.dataset.name for used in run.inputs.dataset_inputs] == ["simulated"]
+    run_id = parents(client)["lstm"].info.run_id
+    figure = Path(client.download_artifacts(run_id, "figures/lstm.png"))
+    original = small_project.path / "metrics/figures/variants/lstm.png"
+    assert figure.read_bytes() == original.read_bytes()
+    assert client.list_artifacts(run_id, "figures/all_variants")
+    table = read_csv(Path(client.download_artifacts(run_id, "per_bearing.csv")))
+    assert set(table["variant"]) == {"lstm"}
+
+
+def test_the_receipt_holds_no_run_id(small_project, client):
+    receipt = (small_project.path / ".mlflow/receipt.txt").read_text()
+    keys = {run.data.tags["results_key"]: name for name, run in parents(client).items()}
+    assert dict(re.findall(r"(?m)^(\w+) (\w+)$", receipt)) == keys
+    assert not [run for run in runs(client) if run.info.run_id in receipt]
+    assert not (small_project.path / "mlruns").exists()
+
+
+def test_only_the_tracking_package_imports_mlflow():
+    importers = set()
+    for path in ROOT.glob("src/**/*.py"):
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                modules = [getattr(node, "module", None) or name.name for name in node.names]
+                importers |= {path.parent.name for m in modules if m.split(".")[0] == "mlflow"}
+    assert importers == {"tracking"}

@@ -1,0 +1,158 @@
+"""A team's server, up and down, and `bearing-rul ui`."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from threading import Thread
+
+import psutil
+import pytest
+from projects import stages_run
+from stores import (
+    census,
+    expected_census,
+    experiment_ids,
+    free_port,
+    open_store,
+    parents,
+    serving,
+    wait_until,
+)
+
+from bearing_rul.core.errors import InputError
+from bearing_rul.tracking.store import Store, StoreError
+from bearing_rul.tracking.ui import serve
+
+PASSWORD = "s3cret/p@ss"
+
+
+@pytest.fixture
+def here(tmp_path, monkeypatch):
+    """An empty workspace; what opening a store sets in the environment is undone."""
+    kept = {k: v for k, v in os.environ.items() if not k.startswith(("MLFLOW_", "DVC_"))}
+    monkeypatch.setattr(os, "environ", kept)
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+def refusal(uri):
+    with pytest.raises(StoreError) as caught, Store(uri).client():
+        pass
+    return str(caught.value)
+
+
+def test_a_password_reaches_the_server_and_no_message(here):
+    seen = []
+
+    class Refuses(BaseHTTPRequestHandler):
+        def do_POST(self):
+            seen.append(self.headers["Authorization"])
+            self.send_error(401)
+
+    with HTTPServer(("127.0.0.1", 0), Refuses) as server:
+        Thread(target=server.handle_request, daemon=True).start()
+        place = f"127.0.0.1:{server.server_port}"
+        messages = [refusal(f"http://ann:s3cret%2F@{place}")]
+    assert seen == ["Basic YW5uOnMzY3JldC8="]
+    assert "401" in messages[0]
+    messages += [refusal(f"{start}ann:{PASSWORD}@{place}") for start in ("http://", "odd://", "")]
+    messages += [refusal(f"http://{place}?token=s3cret")]
+    assert "refused" in messages[1]
+    for message in messages:
+        assert place in message
+        assert "s3cret" not in message
+
+
+def test_a_server_that_never_answers_is_given_up(here, monkeypatch):
+    monkeypatch.setattr("bearing_rul.tracking.store.FIRST_ANSWER_S", 1)
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        assert "timed out" in refusal(f"http://127.0.0.1:{silent.getsockname()[1]}")
+
+
+def test_a_folder_is_no_store(here):
+    assert "must start with" in refusal("./mlruns")
+    assert not list(here.iterdir())
+
+
+def test_the_ui_names_what_stops_it(here):
+    with pytest.raises(InputError, match="holds no runs"):
+        serve(free_port())
+    (here / ".mlflow").mkdir()
+    (here / ".mlflow/mlflow.db").write_text("damaged" * 100)
+    with pytest.raises(InputError, match="not a database"):
+        serve(free_port())
+    with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(InputError, match="--port"):
+        serve(taken.getsockname()[1])
+
+
+def test_telemetry_is_off_though_the_user_never_said_so(here):
+    script = (
+        "from bearing_rul.tracking.store import Store, StoreError\n"
+        "try:\n    Store('nowhere').client().__enter__()\nexcept StoreError:\n"
+        "    from mlflow.environment_variables import *\n"
+        "    print(MLFLOW_DISABLE_TELEMETRY.get(), repr(MLFLOW_MODEL_CATALOG_URI.get()))"
+    )
+    env = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "DO_NOT_TRACK": "true"}
+    result = subprocess.run([sys.executable, "-c", script], env=env, capture_output=True, text=True)
+    assert result.stdout == "True ''\n", result.stderr
+
+
+@pytest.mark.slow
+def test_a_server_that_was_down_catches_up_and_two_senders_double_nothing(baselines, tmp_path):
+    project, port = baselines, free_port()
+    mate = project.copy(tmp_path / "mate")
+    team = {"MLFLOW_TRACKING_URI": f"http://ann:{PASSWORD}@127.0.0.1:{port}"}
+    trial = project.run("dvc", "exp", "run", "--temp", "-n", "trial", "-S", "seed=1", env=team)
+    assert "`bearing-rul track`" in trial.stderr
+    assert "trial" in project.run("dvc", "exp", "list").stdout
+    (mate.path / ".mlflow/receipt.txt").unlink()
+    failed = mate.run("dvc", "repro", env=team, check=False)
+    assert failed.returncode
+    assert "refused" in failed.stderr
+    assert "Traceback" not in failed.stderr
+    assert "s3cret" not in trial.stdout + trial.stderr + failed.stdout + failed.stderr
+    for path in [*project.path.glob(".mlflow/**/*"), project.path / "dvc.lock"]:
+        assert path.is_dir() or b"s3cret" not in path.read_bytes()
+
+    home = tmp_path / "server"
+    home.mkdir()
+    shutil.copy(project.path / ".mlflow/mlflow.db", home / "own.db")
+    command = ["mlflow", "server", "--backend-store-uri", "sqlite:///team.db", "--workers", "1"]
+    lean = {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
+    with serving(project, *command, port=port, env=lean, cwd=home) as (address, _):
+        project.run("bearing-rul", "track", env=team)
+        client = open_store(uri=address)
+        assert census(client) == expected_census(project, [0, 1])
+        assert len(parents(client, "tags.dvc_experiment = 'trial'")) == 2
+        assert len(list(home.glob("mlartifacts/**/code.zip"))) == 4
+        assert not list(project.path.glob(".mlflow/outbox/*/*"))
+
+        assert stages_run(mate.run("dvc", "repro", env=team)) == ["track"]
+        assert census(client) == expected_census(project, [0, 1])
+
+        fresh = team | {"MLFLOW_EXPERIMENT_NAME": "at once"}
+        with ThreadPoolExecutor() as pool:
+            list(pool.map(lambda one: one.stage("track", env=fresh), [project, mate]))
+        assert census(client) == expected_census(project, [0, 1]) + expected_census(project)
+    assert (project.path / ".mlflow/mlflow.db").read_bytes() == (home / "own.db").read_bytes()
+
+
+@pytest.mark.slow
+def test_the_ui_serves_this_project_from_few_processes_on_loopback(small_project, tmp_path):
+    project = small_project.copy(tmp_path / "my study")
+    del project.env["MLFLOW_DISABLE_TELEMETRY"]
+    with serving(project, "bearing-rul", "ui", env={"DO_NOT_TRACK": "true"}) as (address, process):
+        client = open_store(uri=address)
+        assert census(client) == expected_census(project)
+        assert len(client.search_logged_models(experiment_ids(client))) == 4
+        family = [top := psutil.Process(process.pid), *top.children(recursive=True)]
+        assert len(family) <= 3
+        assert all(one.environ()["MLFLOW_DISABLE_TELEMETRY"] == "true" for one in family)
+        sockets = [connection for one in family for connection in one.net_connections()]
+        assert {c.laddr.ip for c in sockets if c.status == "LISTEN"} == {"127.0.0.1"}
+        process.terminate()
+        wait_until(lambda: not any(one.net_connections() for one in family if one.is_running()))
