@@ -48,18 +48,25 @@ CLAIMS = [
 ]
 
 
-def claims(per_bearing: pd.DataFrame, losses: pd.DataFrame, *, dataset: str) -> pd.DataFrame:
+def claims(
+    per_bearing: pd.DataFrame, losses: pd.DataFrame, *, dataset: str, kept: float = papers.KEPT
+) -> pd.DataFrame:
     """One row for each claim, measure and set of bearings that this run can test.
 
     `losses` has the columns protocol, variant, fold, seed and loss, each curve in step order.
-    `scope` is `paper` on the paper's own data, protocol and bearings, where alone its printed
-    figures apply, and `all` on every scored bearing.
+    `kept` is the share of snapshots that the LSGAN saw. `scope` is `paper` on the paper's own
+    data, share, protocol and bearings, where alone its printed figures apply, and `all` on every
+    scored bearing.
     """
     curves = losses.groupby(["protocol", "variant", "fold", "seed"])["loss"].agg(roughness)
     fits = curves.rename("roughness").reset_index().rename(columns={"fold": "bearing"})
     rows = list(_printed_error(per_bearing, dataset))
     for claim in CLAIMS:
-        rows += _comparisons(claim, fits if "roughness" in claim.measures else per_bearing, dataset)
+        if kept == 1 and claim.other in papers.REGIMES:  # they all train on the same data
+            continue
+        table = fits if "roughness" in claim.measures else per_bearing
+        as_printed = claim.paper == "A" or kept == papers.KEPT
+        rows += _comparisons(claim, table, dataset if as_printed else "other")
     return pd.DataFrame(rows, columns=COLUMNS)
 
 

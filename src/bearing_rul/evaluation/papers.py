@@ -17,6 +17,7 @@ TABLE_3 = pd.DataFrame.from_dict(
 
 # Paper B, LSGAN-Transformer: extrica.com/article/24741. Under `leave_one_out`.
 THREE = ("Bearing1_1", "Bearing1_2", "Bearing1_3")
+KEPT = 0.15  # the share of snapshots that its few-sample regimes see
 REGIMES = ("transformer_full", "transformer_few", "transformer_filled", "lsgan_transformer")
 RIVALS = ("lstm", "bilstm", "cnn_transformer", "bi_tcn_lstm")
 

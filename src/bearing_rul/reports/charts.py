@@ -96,8 +96,8 @@ class Chart:
         for series, x, y in zip(self.series, xs, ys, strict=True):
             for rows in stretches(np.isfinite(x + y)):
                 lone = rows.stop - rows.start == 1 and series.style != "dots"
-                style, thickness = ("dots", 3.0) if lone else (series.style, series.width)
-                strokes.append(Stroke(place(x[rows], y[rows]), series.colour, style, thickness))
+                stroke = Stroke(place(x[rows], y[rows]), series.colour, series.style, series.width)
+                strokes.append(stroke._replace(style="dots", width=3) if lone else stroke)
         return strokes, [label for label in labels if label.text]
 
 

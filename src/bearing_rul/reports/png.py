@@ -9,9 +9,9 @@ from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.font_manager import FontProperties, get_font
 from matplotlib.path import Path
 from matplotlib.transforms import Affine2D
-from PIL import Image
+from PIL import Image, ImageColor
 
-from bearing_rul.reports.charts import INK, LETTER, Figure, Label, Stroke
+from bearing_rul.reports.charts import GRID, INK, LETTER, MUTED, Figure, Label, Stroke
 
 SCALE = 1.5
 # matplotlib's own copies, so that the pixels do not depend on the machine's fonts.
@@ -34,8 +34,18 @@ def png(figure: Figure, *, source: str) -> bytes:
         canvas.draw(*chart.layout(), 8 + column * chart_width, top + row * chart_height)
     file = io.BytesIO()
     image = Image.fromarray(np.asarray(canvas.renderer.buffer_rgba())).convert("RGB")
-    image.quantize(method=Image.Quantize.FASTOCTREE).save(file, "png")  # a third of the bytes
+    image.quantize(palette=_palette(figure), dither=Image.Dither.NONE).save(file, "png")
     return file.getvalue()
+
+
+def _palette(figure: Figure) -> Image.Image:
+    """The figure's colours, and their tints for smooth edges: a quarter of the bytes of RGB."""
+    used = {series.colour for chart in figure.charts for series in chart.series}
+    colours = np.array([ImageColor.getrgb(colour) for colour in sorted({INK, MUTED, GRID, *used})])
+    tints = 255 - np.linspace(0, 1, 5)[:, None, None] * (255 - colours)
+    palette = Image.new("P", (1, 1))
+    palette.putpalette(np.unique(tints.reshape(-1, 3).round().astype(np.uint8), axis=0).tobytes())
+    return palette
 
 
 def _heading(figure: Figure, source: str, width: int) -> tuple[list[Stroke], list[Label], int]:

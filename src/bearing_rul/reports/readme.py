@@ -20,10 +20,10 @@ def readme(catalog: Catalog, budget: str, results: dict[str, pd.DataFrame]) -> s
         "project's root and run `dvc repro`.",
         _text(f"Channel {catalog.channel}. {tables.bearings_used(catalog)}"),
         "![Predicted and true share of life left](headline.png)",
-        *("## Ranking", tables.RANKING, *tables.rankings(per_bearing).values(), *six),
-        *("## Forecasts and alarms", tables.FORECAST),
-        *tables.forecast_tables(results["forecast_summary"]),
     ]
+    parts += ["## Ranking", tables.RANKING, *tables.rankings(per_bearing).values(), *six]
+    parts += ["## Forecasts and alarms", tables.FORECAST]
+    parts += tables.forecast_tables(results["forecast_summary"])
     if len(claims):
         parts += ["## Claims", RULE, *tables.claim_tables(claims)]
     parts += ["## Files", ", ".join(f"[{name}.csv]({name}.csv)" for name in results)]

@@ -65,8 +65,8 @@ def report(results: Results) -> tuple[str, dict[str, bytes]]:
         sections=sections,
     )
 
-    blocks = (block for part in sections.values() for block in part)
-    figures = {block.name: block for block in blocks if isinstance(block, Figure) and block.name}
+    shown = (block for part in sections.values() for block in part)
+    figures = {block.name: block for block in shown if isinstance(block, Figure) and block.name}
     for variant in results.variants:
         figures[f"variants/{variant}"] = score_figures.variant_figure(
             curves, variant, curves.protocols(variant)[0], most=PNG_BEARINGS

@@ -8,8 +8,8 @@ def time_unit(seconds: float) -> tuple[str, float]:
     return next(((name, size) for name, size, least in _UNITS if seconds >= least * size), ("s", 1))
 
 
-def duration(seconds: float, *, digits: int = 2) -> str:
-    """Rounded to as few digits as a forecast deserves."""
-    name, size = time_unit(seconds)
-    value = seconds / size
+def duration(seconds: float, *, digits: int = 2, like: float | None = None) -> str:
+    """Rounded to as few digits as a forecast deserves, in the unit of `like` if that is given."""
+    name, size = time_unit(like or seconds)
+    value = round(seconds / size, 3)
     return f"{value:.0f} {name}" if value >= 10 ** (digits - 1) else f"{value:.{digits}g} {name}"

@@ -8,6 +8,7 @@ from bearing_rul.core import project
 from bearing_rul.core.files import read_json, replacing, write_text
 from bearing_rul.core.recording import Recording
 from bearing_rul.core.tables import read_csv, write_csv
+from bearing_rul.evaluation import papers
 from bearing_rul.evaluation.claims import claims
 from bearing_rul.reports.run import Results, report
 from bearing_rul.reports.score_figures import NORMS
@@ -20,6 +21,7 @@ def main() -> None:
     run = read_json(out / "run.json")
     tables = {name: read_csv(out / f"{name}.csv") for name in TABLES}
     losses = _losses([variant for variant in run["variants"] if variant in NORMS])
+    kept = _kept(run["variants"])
     shown = next(bearing.name for bearing in catalog.bearings if bearing.failed)
     results = Results(
         catalog=catalog,
@@ -27,7 +29,7 @@ def main() -> None:
         variants=run["variants"],
         predictions=pd.read_parquet(out / "predictions.parquet"),
         losses=losses,
-        claims=claims(tables["per_bearing"], losses, dataset=catalog.dataset),
+        claims=claims(tables["per_bearing"], losses, dataset=catalog.dataset, kept=kept),
         real=Recording.load(project.bearing_file(project.RECORDINGS, shown)),
         filled=Recording.load(project.bearing_file(project.SYNTHESIZED / "recordings", shown)),
         **tables,
@@ -40,6 +42,14 @@ def main() -> None:
     for name, content in figures.items():
         with replacing(out / "figures" / f"{name}.png") as path:
             path.write_bytes(content)
+
+
+def _kept(variants: list[str]) -> float:
+    """The share of real snapshots that paper B's model trained on."""
+    if papers.OWN_MODEL["B"] not in variants:
+        return papers.KEPT
+    record = read_json(project.MODELS / papers.OWN_MODEL["B"] / "variant.json")
+    return record["params"]["subsample"].get("fraction", 1)
 
 
 def _losses(variants: list[str]) -> pd.DataFrame:

@@ -150,6 +150,9 @@ def _read_diagnosis(result: Assessment, found: Survey) -> None:
                 "To name a damaged part, give rpm and geometry in the fleet's file."
             )
         return
+    if "to tell any fault" in diagnosis.note:
+        result.notes.append(f"No damaged part can be named from its snapshots ({diagnosis.note}).")
+        return
     result.fault = diagnosis.fault
     of = f"{diagnosis.votes} of the last {diagnosis.voters} usable snapshots"
     if diagnosis.fault != "none":
@@ -158,7 +161,7 @@ def _read_diagnosis(result: Assessment, found: Survey) -> None:
         text = f"A fault's pattern shows in only {of}: too few to name it."
     else:
         text = "No part shows a clear fault pattern, which does not rule out damage."
-    limit = f" Limits: {diagnosis.note}." if diagnosis.note else ""
+    limit = f" The diagnosis has limits ({diagnosis.note})." if diagnosis.note else ""
     result.notes.append((text + limit).replace("_", " "))
 
 
@@ -179,7 +182,7 @@ def _history(found: Survey) -> list[str]:
     elif found.life_s and (rows["state"] != "").any():
         notes.append("No alarm came before the failure.")
     faults = _counts(rows["quality"])
-    return [*notes, f"Data quality: {len(rows):,} snapshots read; {faults or 'all are sound'}."]
+    return [*notes, f"Data quality: {len(rows):,} snapshots read; {faults or 'all are usable'}."]
 
 
 def _counts(quality: pd.Series) -> str:

@@ -47,17 +47,17 @@ def _forecast(survey: Survey) -> Chart | None:
     age_s = rows["age_s"].to_numpy()
     age, series = age_s / size, []
     if rows["rul_s"].notna().any():
-        left_unit, left_size = time_unit(rows["rul_high_s"].median())
+        left_unit, left_size = time_unit(rows["rul_s"].max())
         low, median, high = rows[["rul_low_s", "rul_s", "rul_high_s"]].to_numpy().T / left_size
         for run in stretches(np.isfinite(median)):
             x, y = np.r_[age[run], age[run][::-1]], np.r_[low[run], high[run][::-1]]
             series.append(Series(x, y, "#c3def0", "likely range", "area"))
         series.append(Series(age, median, charts.BLUE, "best estimate"))
-        title, label, top = "Time left, as forecast then", left_unit, 0
+        title, label, top = "Forecast over time", f"time left, {left_unit}", 0
         per_second = 1 / left_size
     elif (rows["state"] == "").all() and rows["rul_fraction"].notna().any():
         series.append(Series(age, 100 * rows["rul_fraction"].to_numpy(), charts.BLUE, "estimate"))
-        title, label, top = "Share of life left", "%", 100
+        title, label, top = "Estimate over time", "share of life left, %", 100
         per_second = 100 / (survey.life_s or 1)
     else:
         return None

@@ -6,7 +6,7 @@ import pandas as pd
 
 from bearing_rul.models.saved import ModelCard
 from bearing_rul.reports.fleet.assessment import LIKELY, Assessment, Priority
-from bearing_rul.reports.fleet.survey import FORECAST
+from bearing_rul.reports.fleet.survey import FORECAST, HOURS
 from bearing_rul.reports.html import render
 from bearing_rul.reports.units import duration
 
@@ -51,8 +51,8 @@ def words(bearing: Assessment, place: int) -> dict[str, str]:
     given, running = bearing.forecast, bearing.status == "running"
     left = span = chance = ""
     if "rul_s" in given:
-        left = duration(given["rul_s"])
-        span = f"{duration(given['rul_low_s'])} to {duration(given['rul_high_s'])}"
+        left, low, high = (duration(given[name], like=given["rul_s"]) for name in HOURS)
+        span = f"{low.split()[0]} to {high}"
     elif "rul_fraction" in given:
         left = f"{100 * given['rul_fraction']:.0f} % of life"
     if "failure_probability" in given:

@@ -1,0 +1,182 @@
+"""`bearing-rul report`, on a simulated fleet."""
+
+import io
+import tracemalloc
+from collections import Counter
+from datetime import datetime, timedelta
+
+import numpy as np
+import pandas as pd
+import pytest
+import yaml
+from pages import MARKUP, Page
+
+from bearing_rul import cli
+from bearing_rul.core.bearing import Bearing, Life
+from bearing_rul.core.recording import Recording
+from bearing_rul.datasets import reading, rig
+from bearing_rul.features.extraction import extract_features
+from bearing_rul.models.familiarity import Familiar
+from bearing_rul.models.registry import model_class
+from bearing_rul.models.saved import ModelCard, SavedModel
+
+pytestmark = pytest.mark.filterwarnings("ignore::bearing_rul.prediction.SimulatedDataWarning")
+HOUR = 3600.0
+
+
+def save_models(folder):
+    lives = []
+    for seed, count in enumerate([60, 70, 80, 90, 100, 110]):
+        rows, name = np.arange(count), f"pump {seed}"
+        keys = rows + 1, rows * HOUR, np.full(count, "ok")
+        recording = Recording(name, rig.SAMPLE_RATE_HZ, *keys, rig.life(seed, count))
+        bearing = Bearing(name=name, failed=True, life_s=rows[-1] * HOUR, interval_s=HOUR)
+        lives.append(Life(bearing, extract_features(recording, "bands", {})))
+    for model in ("forecaster", "constant"):
+        kind = model_class(model)
+        card = ModelCard(
+            **{"variant": model, "model": model, "options": {}, "seed": 0},
+            **{"features": "bands", "feature_settings": {}, "channel": "horizontal"},
+            **{"sample_rate_hz": rig.SAMPLE_RATE_HZ, "samples": rig.SAMPLES},
+            **{"dataset": "simulated", "simulated": True},
+            trained_on=[life.bearing for life in lives],
+        )
+        state = kind.fit(kind.Options(), lives, 0).state
+        SavedModel(card, state, Familiar.fit([life.table for life in lives])).save(folder / model)
+
+
+def save_fleet(folder, bearings):
+    """`bearings` maps a name to its snapshots and its keys. Recordings end at the same hour."""
+    entries = []
+    for place, (name, (snapshots, keys)) in enumerate(bearings.items()):
+        (folder / f"b{place}").mkdir(parents=True)
+        end = datetime(2026, 3, 18) - timedelta(days=keys.pop("days_ago", 0))
+        for back, snapshot in enumerate(snapshots[::-1]):
+            np.save(folder / f"b{place}/{end - timedelta(hours=back):%Y-%m-%d_%H-%M-%S}", snapshot)
+        entries.append({"name": name, "folder": f"b{place}", **keys})
+    defaults = {"sample_rate": 25600, "unit": "g", "status": "running"}
+    (folder / "fleet.yaml").write_text(yaml.safe_dump({"defaults": defaults, "bearings": entries}))
+    return folder / "fleet.yaml"
+
+
+def mixed_fleet(folder):
+    life = rig.life(20, 80, fault="outer_race", sudden=False, samples=3 * rig.SAMPLES)
+    young, known = life[:15], {"rpm": 1800, "geometry": [13, 3.5, 25.6]}
+    dead = np.zeros_like(life[:3])
+    still = np.random.default_rng(0).normal(0, 0.001, dead.shape)
+    return save_fleet(
+        folder,
+        {
+            "pump 1": (life, {"status": "failed", **known}),
+            MARKUP: (young, known),
+            "stopped": (np.concatenate([young, still]), {}),
+            "dead": (np.concatenate([young, dead]), {}),
+            "never alive": (dead, known),
+            "empty 轴承": ([], {}),
+            "slow": (young, {"sample_rate": 5000, **known}),
+            "forgotten": (young, {"days_ago": 30}),
+            "worn": (life[:74], known),
+            "worn, then dead": (np.concatenate([life[:74], dead]), {}),
+            "worn and ancient": (life[:74], {"start_age": "2000h"}),
+            "swapped": (young[:1, :2560], {"status": "replaced", **known}),
+        },
+    )
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("site")
+    save_models(folder)
+    mixed_fleet(folder)
+    return folder
+
+
+@pytest.fixture
+def run(site, tmp_path, capsys):
+    def run(*options, fleet=site / "fleet.yaml", model="forecaster", out=tmp_path / "fleet.html"):
+        cli.main(["report", str(fleet), "--model", str(site / model), "--out", str(out), *options])
+        printed = capsys.readouterr().out
+        if "table" in options:
+            return printed, Page(out)
+        return pd.read_csv(io.StringIO(printed), index_col="bearing"), Page(out)
+
+    return run
+
+
+def test_a_mixed_fleet_is_ranked_by_risk_and_hides_nothing(run, site, capsys):
+    table, page = run("--horizon", "8h")
+    assert list(table.index[:3]) == ["worn, then dead", "worn and ancient", "worn"]
+    assert set(table["state"][:3]) == {"alarm"} and table["rul_s"][:2].isna().all()
+    assert table.loc["worn", "fault"] == "outer_race"
+    assert table.loc[MARKUP, "fault"] == "none" and pd.isna(table.loc["swapped", "fault"])
+    doubtful = ["dead", "never alive", "empty 轴承", "slow", "forgotten"]
+    assert list(table.index[3:8]) == doubtful and set(table["advice"][3:8]) == {"Check by hand"}
+    assert list(table["state"][3:7]) == ["unknown", "unknown", "unreadable", "unknown"]
+    assert table["rul_s"][3:7].isna().all()
+    assert list(table.index[8:]) == [MARKUP, "stopped", "pump 1", "swapped"]
+    assert list(table["state"][8:10]) == ["healthy"] * 2
+    assert table[["rank", "rul_s"]][10:].isna().all(axis=None)
+
+    notes = {
+        "dead": "last 3 snapshots are not usable: dead sensor",
+        "stopped": "last 3 snapshots are not usable: machine stopped",
+        "empty 轴承": "no snapshot file",
+        "slow": "sample rate is 5000 Hz",
+        "forgotten": "end 30 days before",
+        "worn and ancient": "No time is given",
+        "pump 1": "trained on a bearing of this name",
+    }
+    for name, words in notes.items():
+        assert words in table.loc[name, "note"] and words in page.text
+    assert page.text.count("trained on a bearing of this name") == 2  # its row and its section
+    assert page.is_inert and MARKUP in page.text and "SIMULATED" in page.text
+    assert page.text.count("Envelope spectrum, snapshot") == 5
+    assert page.text.count("Vibration level") == 10
+
+    reading_options = ["--sample-rate", "25600", "--unit", "g", "--horizon", "8h"]
+    cli.main(["predict", str(site / "forecaster"), str(site / "b8"), *reading_options])
+    last = pd.read_csv(io.StringIO(capsys.readouterr().out)).iloc[-1]
+    numbers = ["age_s", "rul_s", "rul_low_s", "rul_high_s", "failure_probability"]
+    assert table.loc["worn", numbers].tolist() == last[numbers].tolist()
+
+
+def test_another_model_shows_what_it_gives_and_calls_no_bearing_sound(run):
+    printed, page = run("--format", "table", "--horizon", "8h", model="constant")
+    assert "50 % of life" in printed and "Routine" not in printed and "healthy" not in page.text
+    assert "worn Plan work" in " ".join(printed.replace("running", "").split("\n")[1].split())
+    assert "gives no state" in page.text and "Chance of failure within" not in page.text
+
+
+def test_each_file_is_read_once_and_memory_holds_one_batch(run, tmp_path, monkeypatch):
+    snapshots = np.random.default_rng(0).standard_normal((300, 2**14), np.float32)
+    fleet = save_fleet(tmp_path, {"long": (snapshots, {})})
+    reads, read = Counter(), reading.read_columns
+    monkeypatch.setattr(reading, "read_columns", lambda path: reads.update([path]) or read(path))
+    monkeypatch.setattr(reading, "BATCH_SNAPSHOTS", 10)
+    tracemalloc.start()
+    try:
+        run(fleet=fleet, model="constant")
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert peak < snapshots.nbytes / 2
+    assert [reads[path] for path in sorted(reads)[1:]] == [1] * 299  # the first sets the rate
+
+
+def test_no_input_is_overwritten(run, site, tmp_path):
+    fleet = tmp_path / "odd.html"
+    fleet.write_text("bearings: [{name: a, status: running, folder: a.html}]")
+    (tmp_path / "a.html").write_text("1\n")
+    snapshot, card = next((site / "b0").iterdir()), site / "forecaster/model.json"
+    for target in (fleet, tmp_path / "a.html", snapshot, card):
+        before = target.read_bytes()
+        with pytest.raises(SystemExit, match="error: --out"):
+            run(fleet=fleet, out=target)
+        assert target.read_bytes() == before
+
+
+def test_it_fails_when_no_bearing_can_be_read_but_leaves_no_older_page(run, tmp_path):
+    (tmp_path / "fleet.html").write_text("all is well")
+    with pytest.raises(SystemExit, match="none of its bearings can be read"):
+        run(fleet=save_fleet(tmp_path, {"gone": ([], {})}))
+    assert "unreadable" in Page(tmp_path / "fleet.html").text

@@ -1,0 +1,46 @@
+import pytest
+
+from bearing_rul import cli
+from bearing_rul.core.files import read_json, write_json
+
+
+def test_simulated_results_are_refused(small_project, monkeypatch):
+    monkeypatch.chdir(small_project.path)
+    with pytest.raises(SystemExit, match="simulated data"):
+        cli.main(["publish"])
+    assert not (small_project.path / "docs").exists()
+
+
+def test_only_results_of_todays_params_replace_the_folder(small_project, tmp_path, monkeypatch):
+    project = small_project.copy(tmp_path / "p")
+    monkeypatch.chdir(project.path)
+    metrics, target = project.path / "metrics", project.path / "docs/results/simulated-quick"
+    target.mkdir(parents=True)
+    (target / "older.csv").touch()
+
+    def published():
+        return {path.name: path.read_bytes() for path in target.iterdir()}
+
+    def pass_for_real(**changes):
+        write_json(metrics / "run.json", read_json(metrics / "run.json") | changes)
+        project.run("dvc", "commit", "--force")
+
+    pass_for_real(simulated=False)
+    cli.main(["publish"])
+    files = published()
+    tables = ["per_bearing", "forecast", "forecast_summary", "claims", "fidelity", "impacts"]
+    assert set(files) == {*(f"{n}.csv" for n in tables), "README.md", "params.yaml", "headline.png"}
+    assert files["per_bearing.csv"] == (metrics / "per_bearing.csv").read_bytes()
+    assert b"| cbam_cnn_lstm | 0." in files["README.md"] and b"Bearing1_4" in files["README.md"]
+    assert list(target.parent.iterdir()) == [target]
+
+    # `check` has seen the new params, as after a run that was stopped, but no training has.
+    project.set({"budgets.quick.fft.max_steps": 5})
+    project.run("dvc", "commit", "--force", "check")
+    with pytest.raises(SystemExit, match=r"params\.yaml is not as the last run left it"):
+        cli.main(["publish"])
+    assert published() == files
+
+    pass_for_real(variants=["constant", "age_only", "cbam_cnn_lstm"])
+    cli.main(["publish"])
+    assert set(files) - set(published()) == {"fidelity.csv", "impacts.csv"}

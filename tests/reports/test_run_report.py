@@ -1,0 +1,148 @@
+"""The `report` stage, on made-up results and on those of the real pipeline."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from pages import MARKUP, Page
+
+from bearing_rul.core import project
+from bearing_rul.core.bearing import Bearing, Catalog
+from bearing_rul.core.files import read_json, write_json
+from bearing_rul.core.recording import Recording
+from bearing_rul.core.tables import read_csv, write_csv
+from bearing_rul.evaluation import papers, tables
+from bearing_rul.reports.charts import extremes
+from bearing_rul.reports.readme import readme
+from bearing_rul.reports.units import duration
+from bearing_rul.stages import report
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+
+def made_up_run(names, variants, *, dataset, protocol, seeds, unused=(), samples=256, count=200):
+    """Writes the stage's inputs into the current folder. Every snapshot counts as kept."""
+    rng, out = np.random.default_rng(0), project.METRICS
+    age_s, variants = np.arange(count) * 600.0, ["constant", "age_only", *variants]
+    failed = {n: Bearing(name=n, failed=True, life_s=age_s[-1], interval_s=600) for n in names}
+    running = Bearing(name="spare", failed=False, life_s=1, interval_s=600)
+    bearings = (running, *failed.values())
+    catalog = Catalog(
+        dataset=dataset, simulated=False, channel="x", bearings=bearings, unused=unused
+    )
+    write_json(project.CATALOG, catalog.model_dump(mode="json"))
+    write_json(out / "run.json", {"budget": "standard", "variants": variants})
+    predictions = pd.concat(
+        pd.DataFrame(
+            dict(zip(tables.FIT, (protocol, variant, name, seed), strict=True))
+            | {"snapshot": np.arange(count), "age_s": age_s}
+            | {"rul_fraction": 0.5 if variant == "constant" else rng.random(count)}
+            | dict.fromkeys(tables.HOURS, 60.0)
+        )
+        for variant in variants
+        for name in names
+        for seed in range(seeds)
+    ).reset_index(drop=True)
+    predictions = tables.labelled(predictions, failed)
+    predictions.to_parquet(out / "predictions.parquet")
+    write_csv(out / "per_bearing.csv", tables.per_bearing(predictions))
+    baseline = predictions[predictions["variant"] == "age_only"]
+    forecasts = tables.forecasts(baseline, failed, dict.fromkeys(names, np.nan))
+    write_csv(out / "forecast.csv", forecasts)
+    write_csv(out / "forecast_summary.csv", tables.forecast_summary(forecasts, challenge_set=False))
+    for name in ("fidelity", "impacts"):
+        (out / f"{name}.csv").write_text("bearing,source\n")
+    for variant in variants:
+        write_json(
+            project.MODELS / variant / "variant.json", {"fits": [], "params": {"subsample": {}}}
+        )
+    snapshots = rng.standard_normal((count, samples), np.float32)
+    recording = Recording(names[0], 1e3, np.arange(count), age_s, np.full(count, "ok"), snapshots)
+    for folder in (project.RECORDINGS, project.SYNTHESIZED / "recordings"):
+        recording.save(project.bearing_file(folder, names[0]))
+    return catalog, recording
+
+
+def outputs():
+    return {path: path.read_bytes() for path in project.METRICS.rglob("*") if path.is_file()}
+
+
+def test_any_name_stays_text_with_baselines_alone_and_the_bytes_repeat(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names = [MARKUP, "轴承一", "مضخة", "=1+1", "007", "NA", "long " * 60]
+    catalog, _ = made_up_run(names, [], dataset="custom", protocol="development", seeds=1, count=3)
+    report.main()
+    first = outputs()
+    (project.METRICS / "figures/variants/dropped.png").touch()
+    report.main()
+    assert outputs() == first
+
+    page = Page(project.METRICS / "report.html")
+    assert page.is_inert and "SIMULATED" not in page.text
+    assert ["Variant", *sorted(names)] in page.rows
+    for words in ("tests no claim", "none was generated", "never scored: 1"):
+        assert words in page.text
+    stems = ("per_bearing", "claims", "forecast_summary")
+    text = readme(catalog, "quick", {n: read_csv(project.METRICS / f"{n}.csv") for n in stems})
+    assert "\\<img" in text and " <img" not in text and "\\$" in text
+
+
+def test_phm2012_shows_the_printed_table_and_the_bearings_used(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names, variants = (
+        [*papers.SIX, "Bearing3_3"],
+        ["cbam_cnn_lstm", "lsgan_transformer", "forecaster"],
+    )
+    _, real = made_up_run(
+        names, variants, dataset="phm2012", protocol="holdout", seeds=2, unused=("Bearing2_7",)
+    )
+    filled = replace(real, snapshots=real.snapshots.copy())
+    filled.snapshots[41] *= 2
+    filled.save(project.bearing_file(project.SYNTHESIZED / "recordings", names[0]))
+    for name in ("fidelity", "impacts"):
+        Path(f"metrics/{name}.csv").write_text("bearing,source,kurtosis\na,lsgan,3\nb,lsgan,4\n")
+    report.main()
+
+    page = Page(project.METRICS / "report.html")
+    printed = ["0.069", "0.086", "0.141", "0.117", "0.148", "0.088", "0.108"]
+    assert ["cbam_cnn_lstm, as printed", *printed] in page.rows
+    scored = read_csv(project.METRICS / "per_bearing.csv").query("variant == 'cbam_cnn_lstm'")
+    six = scored[scored["bearing"].isin(papers.SIX)]
+    ours = [*six.groupby("bearing")["rmse"].mean(), six["rmse"].mean()]
+    assert ["cbam_cnn_lstm", *(f"{value:.3f}" for value in ours)] in page.rows
+    by_seed = scored.groupby("seed")["rmse"].mean()
+    assert f"{by_seed.mean():.3f} ± {by_seed.std():.3f}" in page.text
+    assert "Only 8 of the data set's 9 bearings were used" in page.text
+    assert "does not hold" in page.text and ["lsgan", "3.50"] in page.rows
+    assert "Generated, late in life (snapshot 41)" in page.text
+    # Six bearings with four curves of pure noise are as large as this picture gets.
+    assert (project.METRICS / "figures/headline.png").stat().st_size < 200_000
+
+
+def test_the_default_run_shows_everything_and_says_that_it_is_simulated(full_project):
+    metrics = full_project.path / "metrics"
+    page = Page(metrics / "report.html")
+    assert page.is_inert and str(full_project.path) not in page.text
+    expected = ["SIMULATED DATA", "IMF 1", "Kernel density", "white_noise", "rms_rule"]
+    expected += ["regimes side by side", "Pre-norm against post-norm", "its rivals"]
+    assert [words for words in expected if words not in page.text] == []
+    pictures = {path.stem for path in (metrics / "figures/variants").iterdir()}
+    assert pictures == set(read_json(metrics / "run.json")["variants"])
+    assert read_csv(metrics / "claims.csv")["claim"].nunique() == 11
+
+
+def test_a_thinned_curve_keeps_its_peaks_and_its_ends():
+    rng = np.random.default_rng(0)
+    for count in (1, 2, 99, 101, 1000, 12_345):
+        values = rng.normal(size=count)
+        rows = extremes(values, 100)
+        assert {0, count - 1, values.argmin(), values.argmax()} <= set(rows) and len(rows) <= 102
+
+
+def test_times_are_given_in_units_that_suit_them():
+    seconds = [0, 45, 300, 9000, 3e5, 4e6, 2e8]
+    expected = ["0 s", "45 s", "5 min", "2.5 h", "83 h", "46 days", "6.3 years"]
+    assert [duration(value) for value in seconds] == expected
+    assert duration(5400, like=20_000) == "1.5 h"
