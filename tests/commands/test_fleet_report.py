@@ -147,6 +147,13 @@ def test_another_model_shows_what_it_gives_and_calls_no_bearing_sound(run):
     assert "gives no state" in page.text and "Chance of failure within" not in page.text
 
 
+@pytest.mark.parametrize("model", ["forecaster", "constant"])
+def test_vibration_unlike_the_training_data_is_never_passed_in_silence(run, tmp_path, model):
+    fleet = save_fleet(tmp_path, {"loud": (30 * rig.life(20, 80)[:10], {})})
+    row = run(fleet=fleet, model=model)[0].loc["loud"]
+    assert "unlike" in row["note"] and row["advice"] in ("Check by hand", "Plan work", "Act now")
+
+
 def test_each_file_is_read_once_and_memory_holds_one_batch(run, tmp_path, monkeypatch):
     snapshots = np.random.default_rng(0).standard_normal((300, 2**14), np.float32)
     fleet = save_fleet(tmp_path, {"long": (snapshots, {})})

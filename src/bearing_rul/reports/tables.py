@@ -21,7 +21,8 @@ RANKING = (
 )
 FORECAST = (
     "Pinball is the loss of the 0.1, 0.5 and 0.9 quantiles of log remaining time; lower is better. "
-    "Coverage is how often the 80 % interval holds the truth. Where hours are withheld, age_only's "
+    "Coverage is how often the 80 % interval holds the truth, and 'within 20 %' how often the "
+    "best estimate is that close (alpha-lambda accuracy). Where hours are withheld, age_only's "
     "are scored. An alarm is timely in the second half of life with at least 60 s to go, and early "
     "in the first half; the median lead counts all but timely ones as 0. rms_rule alarms at twice "
     "the initial RMS."

@@ -125,7 +125,7 @@ def _read_forecast(result: Assessment, found: Survey) -> None:
     if found.refusal:
         result.flags.append(f"The model cannot use this recording: {found.refusal}.")
         return
-    unfamiliar = "unfamiliar" in last["quality"] and not last["state"]
+    unfamiliar = "unfamiliar" in last["quality"]
     if last["note"]:
         result.flags.append(f"No time is given: {last['note']}.")
     elif unfamiliar:
