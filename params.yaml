@@ -13,7 +13,7 @@ run:
   emd: [transformer_full]
   emd_subsampled: [transformer_few, transformer_filled]
   emd_synthesized: [lsgan_transformer, transformer_post_ln, lstm, bilstm, cnn_transformer, bi_tcn_lstm]
-  bands: []
+  bands: [forecaster]
 
 datasets:
   simulated: {seed: 0, bearings: 8, median_snapshots: 150}
@@ -58,7 +58,7 @@ features:
 synthesize:
   fraction: 0.15
   seed: 0
-  lsgan: {latent: 8, width: 64, dropout: 0.1, batch_size: 32, learning_rate: 0.004}
+  lsgan: {latent: 8, width: 64, dropout: 0.1, batch_size: 32, learning_rate: 0.008}
 
 budgets:
   quick:
@@ -162,3 +162,9 @@ variants:
     regime: lsgan
     protocols: [holdout, leave_one_out]
     options: {hidden: 64, layers: 2, window: 10, dropout: 0.1, scaling: log}
+
+  # Hours left, with an interval and an alarm
+  forecaster:
+    model: forecaster
+    features: bands
+    protocols: [holdout, leave_one_out, leave_one_out_all]
