@@ -15,6 +15,7 @@ from bearing_rul.core.recording import FeatureTable
 from bearing_rul.core.settings import Settings
 from bearing_rul.models.forecasting.alarm import Alarm, learn_limits
 from bearing_rul.models.forecasting.analogues import Analogues
+from bearing_rul.models.forecasting.boosting import Boosted
 from bearing_rul.models.forecasting.familiarity import BETWEEN, SOUND, WORN, Familiarity
 from bearing_rul.models.forecasting.history import History, Trends
 from bearing_rul.models.forecasting.moments import Moments, describe
@@ -23,6 +24,8 @@ from bearing_rul.models.lifetimes import LifetimeLaw
 
 OPENING = 0.03  # the share of the median life whose average is a recording's start
 OLDEST = 2.0  # hours are given up to this multiple of the greatest age in training
+BOOSTED_MOMENTS = 3000
+RARE = 0.01  # the least plausibility of a life: vibration can overrule the lifetime law
 BLOCK = 512  # rows worked on at a time, which bounds the memory
 
 UNFAMILIAR = "its vibration is unlike that of the training bearings"
@@ -31,7 +34,7 @@ TOO_OLD = "it is over twice as old as any training bearing"
 
 
 class ForecasterOptions(Settings):
-    trees: int = Field(default=128, ge=16, le=1024)
+    trees: int = Field(default=256, ge=16, le=1024)
 
 
 class Forecaster:
@@ -40,10 +43,11 @@ class Forecaster:
 
     def __init__(self, options: ForecasterOptions, state: dict[str, np.ndarray]) -> None:
         self.state = state
-        self.opening_s, self.oldest_s, step_s, doubt, early, late = state["numbers"].tolist()
+        self.opening_s, self.oldest_s, step_s, failures, early, late = state["numbers"].tolist()
         analogues = Analogues(*(state[name] for name in Analogues._fields))
         law = LifetimeLaw(*state["lifetime_law"].tolist())
-        self.remaining = RemainingLife(analogues, law, step_s, doubt, (early, late))
+        self.remaining = RemainingLife(analogues, law, step_s, int(failures), (early, late))
+        self.boosted = Boosted(*(state[name] for name in Boosted._fields))
         self.familiarity = Familiarity(*(state[name] for name in Familiarity._fields))
         self.limits_db = state["limits_db"]
 
@@ -52,11 +56,14 @@ class Forecaster:
         law = LifetimeLaw.fit([life.bearing for life in lives])
         oldest_s = max(life.bearing.life_s for life in lives)
         lives = [life for life in lives if len(life.table)]
-        bearings = [life.bearing for life in lives]
-        if not any(bearing.failed for bearing in bearings):
+        failed = np.array([life.bearing.failed for life in lives])
+        known_s = np.array([life.bearing.life_s for life in lives])
+        if not failed.any():
             raise InputError("the forecaster needs usable snapshots of a bearing that failed")
         opening_s = OPENING * float(np.exp(law.location))
-        step_s = float(np.median([bearing.interval_s for bearing in bearings]))
+        step_s = max(
+            float(np.median([life.bearing.interval_s for life in lives])), opening_s / 1000
+        )
         trends = [History(opening_s).advance(life.table.values, life.table.age_s) for life in lives]
 
         young = [life.table.age_s <= life.bearing.life_s / 2 for life in lives]
@@ -70,13 +77,17 @@ class Forecaster:
 
         rng = np.random.default_rng(seed)
         moments = Moments.gather(lives, trends, opening_s=opening_s, step_s=step_s, rng=rng)
-        remaining = RemainingLife.fit(moments, bearings, law, trees=options.trees, rng=rng)
-        numbers = [opening_s, oldest_s, step_s, remaining.doubt, *remaining.widening]
+        trees = options.trees
+        life_s = RemainingLife.complete_lives(moments, known_s, failed, law, trees=trees, rng=rng)
+        remaining = RemainingLife.fit(moments, life_s, failed, law, trees=trees, rng=rng)
+        inputs, share, _ = moments.draw(life_s, moments.odds(life_s)[:, :1], BOOSTED_MOMENTS, rng)
+        numbers = [opening_s, oldest_s, step_s, remaining.failures, *remaining.widening]
         state = {
             "numbers": np.array(numbers),
             "lifetime_law": np.array(law),
             "limits_db": limits_db,
             **remaining.analogues._asdict(),
+            **Boosted.fit(inputs, share, rng)._asdict(),
             **Familiarity.fit(trends, stages)._asdict(),
         }
         return cls(options, state)
@@ -120,19 +131,33 @@ class Tracker:
 
     def _rows(self, trends: Trends, horizon_s: float | None) -> dict[str, np.ndarray]:
         remaining, familiarity = self.model.remaining, self.model.familiarity
-        late = remaining.starts_late(trends.first_age_s)
+        late = remaining.starts_late(self.history.first_age_s)
         inputs = describe(trends, remaining.step_s)
-        columns = remaining.predict(inputs, trends.age_s, late=late, horizon_s=horizon_s)
+        leaves = remaining.analogues.leaves(inputs, late=late)
+        share = self._share(inputs, leaves, trends.age_s, late)
+        hours = remaining.predict(leaves, trends.age_s, late=late, horizon_s=horizon_s)
 
         raised, alarm = self.alarm.advance(trends)
-        strange_start, worn_start = familiarity.judge(trends.start)
-        strange, worn = familiarity.judge(trends.now)
+        start_distance, worn_start = familiarity.judge(trends.start)
+        distance, worn = familiarity.judge(trends.recent)
         # Damage takes a bearing to new levels; that does not make it another kind of bearing.
-        unfamiliar = strange_start | (strange & ~raised)
+        unfamiliar = (start_distance > 1) | ((distance > 2) & ~raised)
         reasons = [unfamiliar, worn_start & (not late), trends.age_s > OLDEST * self.model.oldest_s]
         note = np.select(reasons, [UNFAMILIAR, WORN_START, TOO_OLD], "")
-        for name in columns.keys() - {"rul_fraction"}:
-            columns[name] = np.where(note == "", columns[name], np.nan)
-        grounds = [alarm, raised, unfamiliar, worn | worn_start]
+        hours = {name: np.where(note == "", column, np.nan) for name, column in hours.items()}
+        grounds = [alarm, raised, unfamiliar, worn | worn_start | (distance > 1)]
         state = np.select(grounds, ["alarm", "degrading", "unknown", "degrading"], "healthy")
-        return {**columns, "state": state, "note": note}
+        return {"rul_fraction": share, **hours, "state": state, "note": note}
+
+    def _share(
+        self, inputs: np.ndarray, leaves: np.ndarray, age_s: np.ndarray, late: bool
+    ) -> np.ndarray:
+        """rul_fraction: the forest's answers, weighed by the lifetime law, and boosting's."""
+        remaining = self.model.remaining
+        answers = remaining.analogues.share[leaves].astype(np.float64)
+        implied_s = (age_s[:, None] + remaining.step_s / 2) / np.maximum(1 - answers, 1e-6)
+        weights = remaining.law.plausibility(implied_s) + RARE
+        share = (answers * weights).sum(axis=1) / weights.sum(axis=1)
+        # Boosting knows only whole recordings, and with few failures it learns their ages by heart.
+        trust = 0 if late else remaining.failures / (remaining.failures + 5)
+        return (1 - trust) * share + trust * self.model.boosted.predict(inputs).clip(0, 1)

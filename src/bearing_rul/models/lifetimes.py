@@ -56,6 +56,11 @@ class LifetimeLaw(NamedTuple):
         with np.errstate(divide="ignore"):
             return stdtr(self.freedom, (self.location - np.log(age_s)) / self.scale)
 
+    def plausibility(self, life_s: np.ndarray) -> np.ndarray:
+        """The density of each log life, relative to that of the median."""
+        z = (np.log(life_s) - self.location) / self.scale
+        return (1 + z**2 / self.freedom) ** (-(self.freedom + 1) / 2)
+
     def remaining_s(self, age_s: np.ndarray, levels: np.ndarray) -> np.ndarray:
         """Quantiles of the life left at each age: (n,), (levels,) -> (n, levels)."""
         beyond = np.maximum(self.survival(age_s), 1e-200)[:, None] * (1 - levels)

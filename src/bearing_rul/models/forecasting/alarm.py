@@ -11,7 +11,7 @@ RUNNING = 3  # snapshots in a row
 # In dB, for the three rises: of the lower half of the bands over their slow average, of the RMS
 # over the start, and of any one band over the start.
 LEAST_LIMITS = np.array([2.5, 6.0, 15.0])
-MARGINS = np.array([0.5, 4.0, 6.0])
+MARGINS = np.array([0.5, 3.0, 3.0])  # added to one and a half times what sound bearings reach
 SCATTERS = 3.0  # a limit is at least this many mean steps from one snapshot to the next
 SCATTER_SNAPSHOTS = 50
 WARNING = 0.7  # the share of a limit from which a bearing is degrading, and an alarm holds
@@ -29,7 +29,8 @@ def learn_limits(fleet: Sequence[Trends], sound: Sequence[np.ndarray]) -> np.nda
     if not worst:
         return LEAST_LIMITS
     # Not the very worst, so that one disturbed bearing cannot deafen a large fleet's alarm.
-    return np.maximum(LEAST_LIMITS, np.quantile(worst, 0.9, axis=0, method="higher") + MARGINS)
+    reached = np.quantile(worst, 0.9, axis=0, method="higher")
+    return np.maximum(LEAST_LIMITS, 1.5 * reached + MARGINS)
 
 
 class Alarm:
@@ -39,7 +40,7 @@ class Alarm:
         self.rises = [_Rise(float(limit)) for limit in limits]
 
     def advance(self, trends: Trends) -> tuple[np.ndarray, np.ndarray]:
-        """For each row: whether a rise is near its limit or over it, and whether the alarm is on."""
+        """For each row: whether a rise is at least near its limit, and whether the alarm is on."""
         levels, references = _levels(trends)
         columns = zip(self.rises, levels.T.tolist(), references.T.tolist(), strict=True)
         grade = np.max([list(map(rise.step, *pair)) for rise, *pair in columns], axis=0)

@@ -52,24 +52,23 @@ class Analogues(NamedTuple):
         for tree in range(trees):
             chance = odds * ~held_out[:, tree, None, None]
             chance[:, 1:] *= tree % 2
-            drawn.append(rng.choice(odds.size, MOMENTS_A_TREE, p=chance.ravel() / chance.sum()))
-        bearing, copy, guess = np.unravel_index(np.concatenate(drawn), odds.shape)
-        moment = bearing, copy, rng.integers(moments.age_s.shape[2], size=len(bearing))
+            drawn.append(moments.draw(life_s, chance, MOMENTS_A_TREE, rng))
+        inputs, share, lived_s = (np.concatenate(parts) for parts in zip(*drawn, strict=True))
         tree_of = np.arange(trees).repeat(MOMENTS_A_TREE)
 
         step_s = moments.step_s
         log_lives = np.log(np.maximum(life_s, step_s))
         lost = max(law.scale**2 - kept * log_lives.var(), (1 - kept) * law.scale**2)
-        deviation = np.sqrt(kept) * (log_lives[bearing, guess] - law.location)
-        deviation += rng.normal(0, np.sqrt(lost), len(bearing))
+        deviation = np.sqrt(kept) * (np.log(lived_s) - law.location)
+        deviation += rng.normal(0, np.sqrt(lost), len(share))
         stretched_s = np.exp(law.location + deviation)
-        share = np.maximum(1 - moments.age_s[moment] / np.exp(log_lives[bearing, guess]), 0)
 
-        inputs = moments.inputs[moment]
         inputs[:, 0] = np.log((1 - share) * stretched_s + step_s)
         inputs[tree_of % 2 == 0, ABSOLUTE] = 0
         left = np.log1p(share * stretched_s / step_s)
-        targets = np.column_stack([share, left - inputs[:, 0], left])
+        # The odds sharpen both ends of life; uncapped, the first snapshots would take every cut.
+        log_odds = np.minimum(left + np.log(step_s) - inputs[:, 0], 3)
+        targets = np.column_stack([share, log_odds, left])
         forest, leaf = grow(inputs, targets, tree_of, rng)
 
         nodes, weight = len(forest.child), np.exp(tilt * deviation)

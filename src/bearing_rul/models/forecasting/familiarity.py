@@ -13,6 +13,7 @@ from bearing_rul.models.forecasting.moments import evenly
 SOUND, BETWEEN, WORN = range(3)
 KEPT = 600  # moments of the whole fleet at each stage
 HEADROOM_DB = 3.0
+CAUTION = 1.15  # a close call between sound and worn goes to worn
 
 
 class Familiarity(NamedTuple):
@@ -38,7 +39,7 @@ class Familiarity(NamedTuple):
         sound = stage == SOUND
 
         # Few bearings show little of what is normal, so they get the benefit of the doubt.
-        reach = 3 + 6 / len(trends)
+        reach = 4 + 6 / len(trends)
         if len(trends) > 1:
             apart = [
                 np.median(_nearest(kept[sound & (owner == index)], kept[owner != index]))
@@ -49,14 +50,14 @@ class Familiarity(NamedTuple):
         return cls(kept.astype(np.float32), stage.astype(np.uint8), np.array([reach]), ceiling)
 
     def judge(self, levels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """For each row: whether it is unlike every training moment, and whether it looks worn."""
+        """Each row's distance to the nearest moment, in reaches, and whether it looks worn."""
         distinct, back = np.unique(levels, axis=0, return_inverse=True)
-        sound, between, worn = (
-            _nearest(distinct, self.levels[self.stage == stage]) for stage in (SOUND, BETWEEN, WORN)
-        )
-        strange = np.min([sound, between, worn], axis=0) > self.reach_db
+        distance = _nearest(distinct, self.levels) / self.reach_db
+        sound, worn = self.levels[self.stage == SOUND], self.levels[self.stage == WORN]
+        unit = sound.std(axis=0) + 1  # a band that varies among sound bearings says little
+        to_sound, to_worn = (_nearest(distinct / unit, known / unit) for known in (sound, worn))
         loud = (distinct > self.ceiling_db)[:, [RMS, KURTOSIS]].any(axis=1)
-        return strange[back], ((worn < sound) | loud)[back]
+        return distance[back], ((to_worn < CAUTION * to_sound) | loud)[back]
 
 
 def _nearest(levels: np.ndarray, known: np.ndarray) -> np.ndarray:

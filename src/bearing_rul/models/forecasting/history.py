@@ -19,7 +19,7 @@ class Trends:
     """One row a snapshot. The wide arrays are (n, COLUMNS) in dB, the kurtosis too."""
 
     age_s: np.ndarray
-    first_age_s: float
+    first_age_s: float | np.ndarray
     raw: np.ndarray
     now: np.ndarray
     recent: np.ndarray

@@ -27,7 +27,10 @@ def evenly(age_s: np.ndarray, count: int) -> np.ndarray:
 
 
 class Moments(NamedTuple):
-    """Every bearing's own recording (copy 0), then copies that start late and skip snapshots."""
+    """Each bearing's recording (copy 0), and how it would look if the watch had begun later.
+
+    In copy 1 every snapshot is the first. The others start at random and skip snapshots.
+    """
 
     age_s: np.ndarray  # (bearings, copies, moments)
     inputs: np.ndarray  # (bearings, copies, moments, width)
@@ -46,7 +49,8 @@ class Moments(NamedTuple):
         count = int(np.clip(12_000 // len(lives), 50, 600))
         ages, inputs = [], []
         for life, whole in zip(lives, trends, strict=True):
-            table, copies = life.table, [whole]
+            table, raw = life.table, whole.raw
+            copies = [whole, Trends(whole.age_s, whole.age_s, raw, raw, raw, raw, raw)]
             for share in (np.arange(LATE_COPIES) + rng.random(LATE_COPIES)) / LATE_COPIES:
                 stride = rng.integers(1, 1 + max(1, len(table) // 100))
                 late = table[int(share * len(table)) :: stride]
@@ -55,8 +59,18 @@ class Moments(NamedTuple):
                 rows = evenly(copy.age_s, count)
                 ages.append(copy.age_s[rows])
                 inputs.append(describe(copy, step_s)[rows])
-        shape = len(lives), 1 + LATE_COPIES, count
+        shape = len(lives), 2 + LATE_COPIES, count
         return cls(np.reshape(ages, shape), np.reshape(inputs, (*shape, -1)), step_s)
+
+    def draw(
+        self, life_s: np.ndarray, odds: np.ndarray, count: int, rng: np.random.Generator
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Random moments: their inputs, their rul_fraction, and their bearing's life."""
+        drawn = rng.choice(odds.size, count, p=odds.ravel() / odds.sum())
+        bearing, copy, guess = np.unravel_index(drawn, odds.shape)
+        moment = bearing, copy, rng.integers(self.age_s.shape[2], size=count)
+        life = np.maximum(life_s[bearing, guess], self.step_s)
+        return self.inputs[moment], np.maximum(1 - self.age_s[moment] / life, 0), life
 
     def odds(self, life_s: np.ndarray) -> np.ndarray:
         """The share of each possible life that each copy covers: (bearings, copies, guesses)."""

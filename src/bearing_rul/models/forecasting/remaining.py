@@ -1,12 +1,10 @@
 """The distribution of a bearing's remaining life: fitted, calibrated, and read out."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
-from bearing_rul.core.bearing import Bearing
 from bearing_rul.models.forecasting.analogues import POINTS, Analogues
 from bearing_rul.models.forecasting.moments import Moments
 from bearing_rul.models.lifetimes import INTERVAL, LifetimeLaw
@@ -30,6 +28,7 @@ class Distribution:
 
     def quantiles(self, levels: np.ndarray, widening: float = 1.0) -> np.ndarray:
         plain = np.array([np.interp([0.5, *levels], row, self.edges) for row in self.below])
+        plain = plain.reshape(len(self.below), 1 + len(levels))
         return plain[:, :1] + widening * (plain[:, 1:] - plain[:, :1])
 
     def probability(self, value: float, widening: float = 1.0) -> np.ndarray:
@@ -43,23 +42,43 @@ class RemainingLife:
     analogues: Analogues
     law: LifetimeLaw
     step_s: float
-    doubt: float  # the chance that a bearing goes a way that none in training went
+    failures: int
     widening: tuple[float, float] = (1.0, 1.0)  # after an early start, and after a late one
 
     @classmethod
     def fit(
         cls,
         moments: Moments,
-        bearings: Sequence[Bearing],
+        life_s: np.ndarray,
+        failed: np.ndarray,
         law: LifetimeLaw,
         *,
         trees: int,
         rng: np.random.Generator,
     ) -> Self:
-        failed = np.array([bearing.failed for bearing in bearings])
-        life_s = np.array([[bearing.life_s] * GUESSES for bearing in bearings])
+        """`life_s` comes from `complete_lives`."""
         failures = int(failed.sum())
-        doubt = 1 / (2 * failures + 1)
+        kept = failures / (failures + 2)
+        analogues = Analogues.fit(
+            moments, life_s, failed, law, trees=trees, kept=kept, tilt=TILT, rng=rng
+        )
+        plain = cls(analogues, law, moments.step_s, failures)
+        early, late = (plain._calibrate(moments, life_s, late) for late in (False, True))
+        return replace(plain, widening=(early, late))
+
+    @classmethod
+    def complete_lives(
+        cls,
+        moments: Moments,
+        known_s: np.ndarray,
+        failed: np.ndarray,
+        law: LifetimeLaw,
+        *,
+        trees: int,
+        rng: np.random.Generator,
+    ) -> np.ndarray:
+        """Equally likely lives of each bearing, (bearings, GUESSES), from the ages they reached."""
+        life_s = known_s[:, None].repeat(GUESSES, axis=1)
         if not failed.all():
             # The failures tell what vibration means, but they are the short lives: so they are
             # stretched wholly to the law, and then asked how long the others would have lasted.
@@ -67,32 +86,29 @@ class RemainingLife:
             analogues = Analogues.fit(
                 ended, life_s[failed], failed[failed], law, trees=trees, kept=0, tilt=1, rng=rng
             )
-            first = cls(analogues, law, moments.step_s, doubt)
+            first = cls(analogues, law, moments.step_s, int(failed.sum()))
             for index in np.flatnonzero(~failed):
-                life_s[index] = first._guess_lives(moments, int(index), life_s[index, 0])
-        kept = failures / (failures + 2)
-        analogues = Analogues.fit(
-            moments, life_s, failed, law, trees=trees, kept=kept, tilt=TILT, rng=rng
-        )
-        plain = cls(analogues, law, moments.step_s, doubt)
-        early, late = (plain._calibrate(moments, life_s, failures, late) for late in (False, True))
-        return replace(plain, widening=(early, late))
+                life_s[index] = first._guess_lives(moments, int(index), known_s[index])
+        return life_s
+
+    @property
+    def doubt(self) -> float:
+        """The chance that a bearing goes a way that none in training went."""
+        return 1 / (2 * self.failures + 1)
 
     def starts_late(self, first_age_s: float) -> bool:
         return bool(first_age_s > LATE * np.exp(self.law.location))
 
     def predict(
-        self, inputs: np.ndarray, age_s: np.ndarray, *, late: bool, horizon_s: float | None
+        self, leaves: np.ndarray, age_s: np.ndarray, *, late: bool, horizon_s: float | None
     ) -> dict[str, np.ndarray]:
-        leaves = self.analogues.leaves(inputs, late=late)
         distribution, widening = self._distribution(leaves, age_s), self.widening[late]
         low, median, high = self._seconds(distribution.quantiles(INTERVAL, widening)).T
-        share = self.analogues.share[leaves].astype(np.float64).mean(axis=1)
-        columns = {"rul_fraction": share, "rul_s": median, "rul_low_s": low, "rul_high_s": high}
+        columns = {"rul_s": median, "rul_low_s": low, "rul_high_s": high}
         if horizon_s is not None:
             chance = distribution.probability(np.log1p(horizon_s / self.step_s), widening)
-            # Narrowing must not rule out the failure that comes unannounced.
-            unannounced = self.doubt * self._by_age(age_s, np.array([horizon_s]))[:, 0]
+            # No fleet is large enough to rule out a failure that comes at random, at any age.
+            unannounced = -self.doubt * np.expm1(-horizon_s / np.exp(self.law.location))
             columns["failure_probability"] = np.maximum(chance, unannounced)
         return columns
 
@@ -127,12 +143,12 @@ class RemainingLife:
         levels = passed + (1 - passed) * (np.arange(GUESSES) + 0.5) / GUESSES
         return np.maximum(ages[-1] + self._seconds(distribution.quantiles(levels)[0]), survived_s)
 
-    def _calibrate(self, moments: Moments, life_s: np.ndarray, failures: int, late: bool) -> float:
+    def _calibrate(self, moments: Moments, life_s: np.ndarray, late: bool) -> float:
         """The widening at which the interval holds 80 % of whole bearings that the trees missed."""
         copies = slice(1, None) if late else slice(1)
         rows = np.linspace(0, moments.age_s.shape[2] - 1, 20 if late else 50).astype(np.int64)
         odds, needed, weights = moments.odds(life_s), [], []
-        for index in range(len(life_s) if failures > 1 else 0):
+        for index in range(len(life_s) if self.failures > 1 else 0):
             age_s = moments.age_s[index, copies][:, rows].ravel()
             inputs = moments.inputs[index, copies][:, rows].reshape(len(age_s), -1)
             leaves = self.analogues.leaves(inputs, late=late, without=index)
@@ -147,5 +163,5 @@ class RemainingLife:
             return DEFAULT_WIDENING
         level = INTERVAL[2] - INTERVAL[0]
         found = np.quantile(needed, level, weights=np.array(weights), method="inverted_cdf")
-        widening = np.average([found, DEFAULT_WIDENING], weights=[failures, DEFAULT_VOTES])
+        widening = np.average([found, DEFAULT_WIDENING], weights=[self.failures, DEFAULT_VOTES])
         return max(float(widening), LEAST_WIDENING)
