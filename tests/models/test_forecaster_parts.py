@@ -63,3 +63,11 @@ def test_boosting_learns_an_interaction_among_idle_columns():
     target = 5 + inputs[:, 3] + (inputs[:, 4] > 0.5) * (inputs[:, 8] > 0.5)
     model = Boosted.fit(inputs[:1000], target[:1000], rng)
     assert np.abs(model.predict(inputs[1000:]) - target[1000:]).mean() < 0.3 * target.std()
+
+
+@pytest.mark.parametrize("quiet_bearings", [0, 1, 8])
+def test_a_training_bearing_that_was_damaged_young_does_not_deafen_the_alarm(quiet_bearings):
+    fleet = [trends([0] * 30 + [20] * 30)] + [trends([0] * 60)] * quiet_bearings
+    limits = learn_limits(fleet, [np.ones(60, bool)] * len(fleet))
+    assert alarm(np.linspace(0, 14, 1000), limits)[-1]
+    assert alarm([0] * 50 + [4 if quiet_bearings else 8] * 10, limits)[-1]

@@ -11,6 +11,7 @@ RUNNING = 3  # snapshots in a row
 # In dB, for the three rises: of the lower half of the bands over their slow average, of the RMS
 # over the start, and of any one band over the start.
 LEAST_LIMITS = np.array([2.5, 6.0, 15.0])
+GREATEST_LIMITS = np.array([6.0, 12.0, np.inf])  # no training fleet can switch the alarm off
 MARGINS = np.array([0.5, 3.0, 3.0])  # added to one and a half times what sound bearings reach
 SCATTERS = 3.0  # a limit is at least this many mean steps from one snapshot to the next
 SCATTER_SNAPSHOTS = 50
@@ -28,9 +29,11 @@ def learn_limits(fleet: Sequence[Trends], sound: Sequence[np.ndarray]) -> np.nda
             worst.append(runs.min(axis=2).max(axis=0))
     if not worst:
         return LEAST_LIMITS
-    # Not the very worst, so that one disturbed bearing cannot deafen a large fleet's alarm.
-    reached = np.quantile(worst, 0.9, axis=0, method="higher")
-    return np.maximum(LEAST_LIMITS, 1.5 * reached + MARGINS)
+    # The sensitive first limit follows the usual bearing, since one may have been damaged young.
+    # The other two are a safety net, and can afford to clear the worst.
+    usual = np.quantile(worst, 0.5, axis=0, method="lower")
+    reached = np.array([usual[0], *np.max(worst, axis=0)[1:]])
+    return np.clip(1.5 * reached + MARGINS, LEAST_LIMITS, GREATEST_LIMITS)
 
 
 class Alarm:
