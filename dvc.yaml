@@ -135,8 +135,20 @@ stages:
       - src/bearing_rul/synthesis
     outs:
       - data/synthesized
-      - metrics/fidelity.csv: {cache: false}
-      - metrics/impacts.csv: {cache: false}
+    # As plain outputs, these would keep the stage out of DVC's run cache.
+    plots:
+      - metrics/fidelity.csv:
+          cache: false
+          template: .dvc/plots/by_source.json
+          title: Error of the mean spectrum, a point for each bearing
+          x: spectrum_db
+          y: source
+      - metrics/impacts.csv:
+          cache: false
+          template: .dvc/plots/by_source.json
+          title: Error of the kurtosis, a point for each bearing
+          x: kurtosis_error
+          y: source
 
   synthesized_features:
     foreach: {fft: spectrum, emd: emd}

@@ -1,0 +1,149 @@
+"""New environments. Each installs bearing-rul, and borrows its dependencies from this one."""
+
+import io
+import json
+import re
+import shutil
+import sys
+import sysconfig
+import zipfile
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from projects import ROOT, TINY, Project, stages_run
+
+pytestmark = pytest.mark.slow
+PACKAGING = ["pyproject.toml", "README.md", "Makefile", "requirements.lock"]
+# No index, and the running environment's hatchling: pip reads 0 here as "no isolation".
+OFFLINE = {"PIP_NO_INDEX": "1", "PIP_NO_BUILD_ISOLATION": "0", "PIP_DISABLE_PIP_VERSION_CHECK": "1"}
+SERVE = """
+import json, mlflow, numpy, bearing_rul, sys
+mlflow.set_tracking_uri(f"sqlite:///{sys.argv[1]}")
+experiments = [experiment.experiment_id for experiment in mlflow.search_experiments()]
+models = mlflow.search_logged_models(experiments, output_format="list")
+(uri,) = [model.model_uri for model in models if model.name == "gru"]
+snapshots = numpy.loadtxt(sys.argv[2], "float32")[None]
+print(mlflow.pyfunc.load_model(uri).predict(snapshots)["rul_fraction"][0])
+"""
+
+
+@pytest.fixture
+def source(tmp_path):
+    """Today's files as a git repository, with the baselines on the tiny configuration."""
+    project = Project.create(tmp_path / "source", tmp_path / "raw", variants=[])
+    shutil.copytree(ROOT / "docs", project.path / "docs")
+    for name in PACKAGING:
+        shutil.copy(ROOT / name, project.path)
+    project.commit()
+    return project
+
+
+def borrowing(venv, folder):
+    """A shell in `folder` with a new environment active, for someone with no git identity."""
+    shell = Project(folder, venv.parent / "raw")
+    shell.run(sys.executable, "-m", "venv", "--without-pip", venv)
+    site = Path(sysconfig.get_path("purelib", "venv", {"base": venv}))
+    (site / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+    dropped = ("GIT_", "XDG_", "PYTHONPATH")
+    shell.env = {k: v for k, v in shell.env.items() if not k.startswith(dropped)} | OFFLINE
+    shell.env |= {"HOME": str(venv.parent), "GIT_CONFIG_NOSYSTEM": "1"}
+    shell.env["PATH"] = f"{venv / 'bin'}:{shell.env['PATH']}"
+    return shell
+
+
+def new_study(requirement, folder):
+    folder.mkdir()
+    shell = borrowing(folder / "env", folder)
+    shell.run("python", "-m", "pip", "install", "--no-deps", "--ignore-installed", requirement)
+    assert f"from {folder / 'env'}" in shell.run("bearing-rul", "--version").stdout
+    shell.run("bearing-rul", "init", "study")
+    shell.path = folder / "study"
+    assert f"from {shell.path / 'src'}" in shell.run("bearing-rul", "--version").stdout
+    return shell
+
+
+def test_from_a_git_url_to_a_finished_pipeline(source, tmp_path):
+    study = new_study(f"git+{source.path.as_uri()}", tmp_path / "my work")
+    made, given = (
+        set(p.run("git", "ls-files", "--stage").stdout.splitlines()) for p in (study, source)
+    )
+    assert made < given and {line.split("\t")[1] for line in given - made} == set(PACKAGING)
+    assert {"synthesize", "evaluate", "report", "track"} < set(
+        stages_run(study.run("dvc", "repro"))
+    )
+    assert not stages_run(study.run("dvc", "repro"))
+
+
+def test_from_a_wheel_through_the_experiments_page(source, tmp_path):
+    shutil.copy(ROOT / "params.yaml", source.path)
+    source.set(TINY)
+    build = "-m", "pip", "wheel", "--no-deps", "--wheel-dir", tmp_path, "."
+    source.run(sys.executable, *build, env=OFFLINE)
+    study = new_study(next(tmp_path.glob("*.whl")), tmp_path / "my work")
+
+    page = (ROOT / "docs/experiments.md").read_text()
+    results = {}
+    try:
+        for block in re.findall(r"```sh\n(.*?)```", page, re.DOTALL):
+            results[block] = study.run("bash", "-euo", "pipefail", "-c", block)
+    finally:
+        study.run("dvc", "queue", "stop", "--kill", check=False)
+
+    def after(words):
+        (result,) = [result for block, result in results.items() if words in block]
+        return result
+
+    trained = [stage for stage in stages_run(after("-n wide")) if stage.startswith("train")]
+    assert trained == ["train_emd@transformer_full"]
+    assert after("dvc queue status").stdout.count("Success") == 2
+    table = [line for line in after("dvc exp show").stdout.splitlines() if "[" in line]
+    assert all(any(name in row for row in table) for name in ("wide", "rate-1", "rate-2"))
+    assert all(len(row) < 200 and re.search(r"0\.\d+ .* (32|64)", row) for row in table)
+    in_git = study.run("git", "rev-list", "--all", "--objects").stdout
+    assert not re.search(
+        r"\.mlflow|\.safetensors|\.parquet|\.trusted|metrics/report|dvc_plots", in_git
+    )
+
+    # The user's model gives one answer: on the command line, in Python and, elsewhere, from MLflow.
+    printed = pd.read_csv(io.StringIO(after("bearing-rul predict").stdout))["rul_fraction"][0]
+    assert 0 < printed < 1
+    noise = study.path / "data/noise.csv"
+    script = (
+        "import bearing_rul as b; model = b.load_model('models/gru'); "
+        f"recording = b.read_recording({str(noise)!r}, sample_rate_hz=25600, unit='g'); "
+        "print(model.predict(recording)['rul_fraction'][0])"
+    )
+    assert float(study.run("python", "-c", script).stdout) == pytest.approx(printed)
+    outside = Project(study.path.parent, study.raw)
+    outside.env = study.env
+    (database,) = study.path.glob(".mlflow/*.db")
+    served = outside.run("python", "-c", SERVE, database, noise).stdout
+    assert float(served) == pytest.approx(printed, abs=1e-6)
+    refused = outside.run("bearing-rul", "predict", "study/models/gru", noise, check=False)
+    assert refused.returncode == 1 and "kind 'gru'" in refused.stderr
+
+    with (study.path / "src/bearing_rul/models/gru.py").open("a") as file:
+        file.write("# edited\n")
+    status = json.loads(study.run("dvc", "status", "--json", "train_emd@gru").stdout)
+    assert "src/bearing_rul/models" in str(status["train_emd@gru"])
+
+
+def test_make_run_in_a_zip_download_inside_another_repository(source, tmp_path):
+    source.run("git", "archive", "--prefix=bearing rul/", "--output", tmp_path / "a.zip", "HEAD")
+    outer = Project(tmp_path / "my notes", source.raw)
+    with zipfile.ZipFile(tmp_path / "a.zip") as archive:
+        archive.extractall(outer.path)
+    (outer.path / ".gitignore").write_text("*\n")
+    outer.run("git", "init", "--quiet")
+    folder = outer.path / "bearing rul"
+    shell = borrowing(folder / ".venv", folder)
+    shell.env |= {"PATH": outer.env["PATH"], "HOME": str(tmp_path)}
+
+    printed = shell.run("make", "run", f"PYTHON={sys.executable}").stdout
+    assert re.search(r"holdout +age_only", printed)
+    assert (
+        f"from {folder / 'src'}" in outer.run(folder / ".venv/bin/bearing-rul", "--version").stdout
+    )
+    assert shell.run("git", "ls-tree", "--name-only", "HEAD", "dvc.yaml").stdout == "dvc.yaml\n"
+    assert not outer.run("git", "rev-list", "--all", "--objects", "--indexed-objects").stdout

@@ -1,0 +1,120 @@
+"""Experiments that run in a temporary copy: whose code they run, and whose recordings they read."""
+
+import io
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+import yaml
+from projects import stages_run
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture
+def project(small_project, tmp_path):
+    """Baselines only, with the workspace importable, as after an editable install."""
+    project = small_project.copy(tmp_path / "my project")
+    project.only([])
+    variants = project.params["variants"]
+    project.set({"variants": {name: variants[name] for name in ("constant", "age_only")}})
+    project.commit()
+    project.env["PYTHONPATH"] = str(project.path / "src")
+    return project
+
+
+def show(project, name, path):
+    refs = project.run("git", "for-each-ref", "--format=%(refname)", f"refs/exps/*/*/{name}")
+    return project.run("git", "show", f"{refs.stdout.strip()}:{path}").stdout
+
+
+def constant_of(project, name):
+    points = pd.read_csv(io.StringIO(show(project, name, "metrics/predicted_rul.csv")))
+    return set(points.query("variant == 'constant'")["rul_fraction"])
+
+
+def test_each_experiment_runs_the_code_that_it_was_started_with(project):
+    source = project.path / "src/bearing_rul/models/baselines.py"  # runs in the worker processes
+    original = source.read_text()
+    source.write_text(original.replace("len(table), 0.5", "len(table), 0.9"))
+    project.run("dvc", "exp", "run", "evaluate", "--queue", "-n", "sweep", "-S", "seed=1,2,-1")
+    source.write_text(original.replace("len(table), 0.5", "len(table), 0.55"))
+    try:
+        project.run("dvc", "exp", "run", "--run-all", "--jobs", "2")  # succeeds, though one fails
+    finally:
+        project.run("dvc", "queue", "stop", "--kill", check=False)
+    lines = project.run("dvc", "queue", "status").stdout.splitlines()
+    states = {line.split()[1]: line.split()[-1] for line in lines if "sweep-" in line}
+    assert states == {"sweep-1": "Success", "sweep-2": "Success", "sweep-3": "Failed"}
+    assert constant_of(project, "sweep-1") == constant_of(project, "sweep-2") == {0.9}
+
+    # The same params as sweep-1, so a wrong entry in the run cache would show.
+    project.run("dvc", "exp", "run", "evaluate", "--temp", "-n", "edited", "-S", "seed=1")
+    assert constant_of(project, "edited") == {0.55}
+    assert project.run("git", "diff", "HEAD", "--name-only").stdout.split() == [
+        source.relative_to(project.path).as_posix()
+    ]
+
+    # Always saying 0.9 is a worse model, and the gate has to see that.
+    project.run("dvc", "exp", "apply", "sweep-1")
+    project.run("dvc", "repro", "evaluate")
+    gate = project.run("python", "-c", "import bearing_rul.cli as c; c.main()", "gate", "HEAD",
+                       check=False)  # fmt: skip
+    assert gate.returncode == 1 and "| `holdout` | `constant` | **worse** |" in gate.stdout
+    assert "`age_only` | **" not in gate.stdout
+
+
+def record(path, seed, level=1.0):
+    """One simulated snapshot of noise."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    np.savetxt(path, level * np.random.default_rng(seed).normal(size=2560), fmt="%.4f")
+
+
+def make_fleet(custom, folders):
+    for index, folder in enumerate(folders):
+        for number in range(1, 7 + index):
+            record(custom / folder / f"{number:03}.csv", [index, number])
+    bearings = [{"name": f"b{i}", "folder": str(folder)} for i, folder in enumerate(folders)]
+    defaults = {"status": "failed", "sample_rate": 25600, "interval": "10s", "unit": "g"}
+    (custom / "fleet.yaml").write_text(yaml.safe_dump({"defaults": defaults, "bearings": bearings}))
+
+
+def test_a_users_recordings_are_watched_and_never_stored_or_removed(project):
+    custom = project.path / "data/custom"
+    make_fleet(custom, ["a", "b", "c"])
+    metrics = set(project.run("git", "ls-files", "metrics").stdout.split())
+    project.run("dvc", "exp", "run", "evaluate", "-n", "first", "-S", "dataset=custom")
+    assert all((project.path / name).exists() for name in metrics)
+    assert not stages_run(project.run("dvc", "repro", "evaluate"))
+
+    record(custom / "a/007.csv", 1)
+    assert "check" in json.loads(project.run("dvc", "status", "--json", "check").stdout)
+    project.run("dvc", "exp", "run", "evaluate", "--temp", "-n", "longer")
+    lives = [
+        json.loads(show(project, name, "metrics/run.json"))["bearings"][0]["life_s"]
+        for name in ("first", "longer")
+    ]
+    assert lives == [50, 60]
+
+    record(custom / "a/007.csv", 2)
+    changed = project.run("dvc", "exp", "run", "download", "--temp")
+    assert stages_run(changed) == ["check", "download"]
+
+    files = {path: path.read_bytes() for path in custom.rglob("*") if path.is_file()}
+    recordings = {content for content in files.values() if content}
+    cached = [path for path in (project.path / ".dvc/cache").rglob("*") if path.is_file()]
+    assert not any(path.read_bytes() in recordings for path in cached)
+    in_git = project.run("git", "rev-list", "--all", "--objects", "--indexed-objects").stdout
+    assert not any(word in in_git for word in ("fleet.yaml", "007.csv", "inputs.json", ".mlflow"))
+    for command in [
+        "exp apply first",
+        "exp run check -S dataset=simulated",
+        "checkout --force --allow-missing",
+        "gc --workspace --force",
+        "exp remove --all-commits",
+        "remove check --outs",
+        "destroy --force",
+    ]:
+        project.run("dvc", *command.split())
+        assert {path: path.read_bytes() for path in files} == files, command
