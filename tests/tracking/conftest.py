@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 from filelock import FileLock
 from projects import Project
@@ -11,6 +13,8 @@ def baselines(small_project, tmp_path):
         if not shared.exists():
             project = small_project.copy(shared)
             project.only([])
+            for network in ("cbam_cnn_lstm", "lstm"):
+                shutil.rmtree(project.path / "models" / network)
             project.run("dvc", "repro")
             project.commit()
     return Project(shared, small_project.raw).copy(tmp_path / "p")

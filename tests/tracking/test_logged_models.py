@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import sys
 from dataclasses import replace
 from pathlib import Path
 from zipfile import ZipFile
@@ -115,8 +116,9 @@ def test_a_model_of_the_users_own_is_registered_and_served_elsewhere(
         project.stage(*stage)
     client = open_store(project)
     run = parents(client)["mine"]
-    client.create_registered_model("rul")
-    client.create_model_version("rul", run.data.tags["model_uri"])
+    store = {"MLFLOW_TRACKING_URI": client.tracking_uri}
+    register = f"import mlflow; mlflow.register_model({run.data.tags['model_uri']!r}, 'rul')"
+    project.run(sys.executable, "-c", register, env=store)
     # The same weights, as a kind of model that the code under test knows.
     card = project.path / "models/mine/final/model.json"
     card.write_text(json.dumps(json.loads(card.read_text()) | {"model": "lstm"}))
@@ -124,7 +126,6 @@ def test_a_model_of_the_users_own_is_registered_and_served_elsewhere(
     shutil.rmtree(project.path / "src")
 
     command = ["mlflow", "models", "serve", "-m", "models:/rul/1", "--env-manager", "local"]
-    store = {"MLFLOW_TRACKING_URI": client.tracking_uri}
     with serving(project, *command, env=store, cwd=tmp_path) as (address, _):
         body = {"inputs": recording.snapshots.tolist()}
         ages = {"params": {"age_s": recording.age_s.astype(int).tolist()}}

@@ -1,9 +1,8 @@
 """Every way in which DVC can run, skip or restore the pipeline."""
 
 import shutil
-import sqlite3
+import signal
 import sys
-from contextlib import closing
 
 import pytest
 from projects import Project, stages_run
@@ -15,11 +14,24 @@ from stores import (
     open_store,
     parents,
     runs,
-    started,
-    wait_until,
 )
 
 BASELINES = {"constant", "age_only"}
+KILLED = """
+import runpy, signal, sys
+from mlflow import MlflowClient
+
+name, calls = sys.argv[1], []
+step = getattr(MlflowClient, name)
+
+def die_at_the_second_call(*arguments):
+    calls.append(1)
+    return step(*arguments) if len(calls) < 2 else signal.raise_signal(signal.SIGKILL)
+
+setattr(MlflowClient, name, die_at_the_second_call)
+sys.path.insert(0, "src")
+runpy.run_module("bearing_rul.stages.track")["main"]()
+"""
 
 
 def named(client, experiment):
@@ -101,17 +113,9 @@ def test_a_teammate_gets_each_pulled_run_once(baselines, tmp_path):
 def test_runs_that_a_kill_cut_short_are_completed(small_project, tmp_path):
     project = small_project.copy(tmp_path / "p")
     shutil.rmtree(project.path / ".mlflow")
-    database = project.path / ".mlflow/mlflow.db"
-
-    def count(table):
-        if not database.exists():
-            return 0
-        with closing(sqlite3.connect(database, timeout=60)) as connection:
-            return connection.execute(f"SELECT count(*) FROM {table}").fetchone()[0]
-
-    for table, least in [("runs", 3), ("logged_models", 2)]:
-        with started(project, sys.executable, "src/run.py", "track"):
-            wait_until(lambda: count(table) >= least, step_s=0.005)  # noqa: B023
+    for step in ("log_inputs", "finalize_logged_model"):  # within a fit's run, then a model
+        killed = project.run(sys.executable, "-c", KILLED, step, check=False)
+        assert killed.returncode == -signal.SIGKILL, killed.stderr
     client = open_store(project)
     assert runs(client, "attributes.status = 'RUNNING'")
 
