@@ -1,6 +1,5 @@
 """A logged model answers as the saved one does."""
 
-import json
 import shutil
 import sys
 from dataclasses import replace
@@ -119,10 +118,7 @@ def test_a_model_of_the_users_own_is_registered_and_served_elsewhere(
     store = {"MLFLOW_TRACKING_URI": client.tracking_uri}
     register = f"import mlflow; mlflow.register_model({run.data.tags['model_uri']!r}, 'rul')"
     project.run(sys.executable, "-c", register, env=store)
-    # The same weights, as a kind of model that the code under test knows.
-    card = project.path / "models/mine/final/model.json"
-    card.write_text(json.dumps(json.loads(card.read_text()) | {"model": "lstm"}))
-    expected = load_model(card.parent).predict(recording)
+    expected = load_model(project.path / "models/lstm").predict(recording)  # the same weights
     shutil.rmtree(project.path / "src")
 
     command = ["mlflow", "models", "serve", "-m", "models:/rul/1", "--env-manager", "local"]

@@ -36,7 +36,8 @@ def serve(port: int) -> None:
     except sqlite3.Error as error:
         raise InputError(f"{store.database}: {error}") from None
 
-    print(f"http://{HOST}:{port}/#/experiments/{experiment_id}/runs (Ctrl+C stops it)", flush=True)
+    page = f"#/experiments/{experiment_id}/runs?workflowType=machine_learning"
+    print(f"Open http://{HOST}:{port}/{page}\nCtrl+C stops the server", flush=True)
     command = [sys.executable, "-m", "mlflow", "server", "--host", HOST, "--port", str(port)]
     command += ["--backend-store-uri", store.uri, "--registry-store-uri", store.uri]
     command += ["--default-artifact-root", store.artifacts.as_uri(), "--no-serve-artifacts"]
