@@ -1,7 +1,7 @@
 PYTHON ?= python3
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
-.PHONY: run test test-all lint
+.PHONY: run test test-slow test-all lint bench
 
 run: .venv/installed
 	@.venv/bin/python -m bearing_rul.commands.git
@@ -11,6 +11,9 @@ run: .venv/installed
 test: .venv/installed
 	.venv/bin/python -m pytest -n 2 -m "not slow"
 
+test-slow: .venv/installed
+	.venv/bin/python -m pytest -n 2 -m slow
+
 test-all: .venv/installed
 	.venv/bin/python -m pytest -n 2
 
@@ -19,6 +22,13 @@ lint: .venv/installed
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
 	.venv/bin/lint-imports
+
+bench: run
+	.venv/bin/python benchmarks/emd_speed.py
+	.venv/bin/python benchmarks/csv_speed.py
+	.venv/bin/python benchmarks/features_speed.py
+	.venv/bin/python benchmarks/training_speed.py
+	.venv/bin/python benchmarks/scale.py
 
 .venv/installed: requirements.lock pyproject.toml
 	@"$(PYTHON)" -c 'import sys; sys.exit("needs Python 3.11 or later: make PYTHON=python3.11" if sys.version_info < (3, 11) else 0)'
