@@ -48,10 +48,10 @@ def log_model(
     """The ID of the run's model, which is logged unless it is there already."""
     experiment_id, run_id = run.info.experiment_id, run.info.run_id
     earlier = client.search_logged_models([experiment_id], f"source_run_id = '{run_id}'")
-    for model in earlier:
-        if model.status == LoggedModelStatus.READY:
-            return model.model_id
-        client.delete_logged_model(model.model_id)  # its upload was cut short
+    for found in earlier:
+        if found.status == LoggedModelStatus.READY:
+            return found.model_id
+        client.delete_logged_model(found.model_id)  # its upload was cut short
 
     logged = client.create_logged_model(experiment_id, variant.name, run_id, tags, variant.params)
     model = Model(logged.artifact_location, run_id, model_id=logged.model_id, metadata=tags)

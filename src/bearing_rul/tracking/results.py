@@ -117,7 +117,7 @@ def _named(protocol: str, scores: pd.Series) -> dict[str, float]:
 
 def _flat(tree: dict[str, Any], prefix: str = "") -> dict[str, str]:
     """Dotted keys, with values spelt as in params.yaml."""
-    flat = {}
+    flat: dict[str, str] = {}
     for key, value in tree.items():
         if isinstance(value, dict):
             flat |= _flat(value, f"{prefix}{key}.")
