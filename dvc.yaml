@@ -29,6 +29,7 @@ stages:
       - src/bearing_rul/features/fft.py
       - src/bearing_rul/models/baselines.py
       - src/bearing_rul/models/cnn_lstm.py
+      - src/bearing_rul/models/familiarity.py
       - src/bearing_rul/models/forecaster.py
       - src/bearing_rul/models/forecasting
       - src/bearing_rul/models/lifetimes.py

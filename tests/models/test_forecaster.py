@@ -9,9 +9,10 @@ from bearing_rul.core.bearing import Life
 from bearing_rul.core.errors import InputError
 from bearing_rul.core.files import read_arrays, write_arrays
 from bearing_rul.evaluation import forecast
-from bearing_rul.features.bands import KURTOSIS
+from bearing_rul.features.bands import KURTOSIS, LEVELS
 from bearing_rul.models import forecaster
 from bearing_rul.models.baselines import AgeOnly
+from bearing_rul.models.familiarity import START, Familiar
 from bearing_rul.models.forecaster import Forecaster
 
 TRAINING = fleet("late", 12, seed=2)
@@ -199,6 +200,34 @@ def test_an_unfamiliar_bearing_gets_no_hours_but_the_same_alarm(model, table, db
     assert np.array_equal(rows["state"] == "alarm", model.predict(table)["state"] == "alarm")
 
 
+def other_machine(table, rows=slice(None)):
+    """As loud as before, with a spectrum that only the check of the start finds strange."""
+    values = table.values.copy()
+    values[rows, :LEVELS] += 4.6 * (-1) ** np.arange(LEVELS)
+    return replace(table, values=values)
+
+
+def test_a_start_unlike_any_young_bearing_gets_no_hours_but_an_alarm(model, table):
+    strange = other_machine(table)
+    assert Familiar.fit([life.table for life in TRAINING]).unfamiliar(strange).all()
+    rows = model.predict(strange, 3600)
+    assert set(rows["note"]) == {forecaster.UNFAMILIAR}
+    assert np.isnan([rows[name] for name in (*HOURS, "failure_probability")]).all()
+    assert (rows["state"][0], rows["state"][-1]) == ("unknown", "alarm")
+    assert "healthy" not in rows["state"]
+
+
+@pytest.mark.parametrize("odd", [slice(1), slice(1, 4), slice(2, START), slice(START, None)])
+def test_the_start_is_judged_as_predict_marks_it_and_alike_in_a_tracker(model, table, odd):
+    table = other_machine(table[:12], odd)
+    marks = Familiar.fit([life.table for life in TRAINING]).unfamiliar(table)
+    rows, tracker = model.predict(table), model.tracker()
+    assert marks.any() == (odd.start != START)
+    assert np.array_equal(np.isnan(rows["rul_s"]), marks)
+    live = list(map(tracker.update, table.values, table.age_s))
+    assert_same(rows, {name: [row[name] for row in live] for name in rows})
+
+
 def test_hours_stop_when_the_sensor_comes_loose(model, table):
     rows = model.predict(type(table).join([table[:10], louder(table, -25)[10:20]]))
     assert (rows["note"][9], rows["note"][-1]) == ("", forecaster.UNFAMILIAR)
@@ -212,6 +241,16 @@ def test_a_far_older_bearing_gets_no_hours_but_an_alarm(model, others):
     assert (rows["note"][-1], rows["state"][-1]) == (forecaster.TOO_OLD, "alarm")
 
 
+@pytest.mark.parametrize("factor", [1 / 10, 1 / 100])
+def test_a_bearing_that_wears_far_younger_gets_no_hours_once_it_shows(model, others, factor):
+    rows = model.predict(stretched(others[0], factor).table)
+    alarm = rows["state"] == "alarm"
+    assert alarm[-1]
+    assert set(rows["note"][alarm]) == {forecaster.TOO_YOUNG}
+    assert np.isnan(rows["rul_s"][alarm]).all()
+    assert model.predict(others[0].table)["note"][-1] == ""
+
+
 @pytest.mark.parametrize("age_known", [True, False])
 def test_a_damaged_start_is_never_healthy(model, others, age_known):
     hours = []
@@ -219,6 +258,7 @@ def test_a_damaged_start_is_never_healthy(model, others, age_known):
         end = life.table[-7:]
         rows = model.predict(end if age_known else replace(end, age_s=end.age_s - end.age_s[0]))
         assert "healthy" not in rows["state"]
+        assert age_known or set(rows["note"]) == {forecaster.WORN_START}
         hours.append(rows["rul_s"])
     assert np.median(hours) < 0.1 * MEDIAN_S if age_known else np.isnan(hours).all()
 

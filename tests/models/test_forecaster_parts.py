@@ -1,10 +1,14 @@
 import numpy as np
 import pytest
+from scipy.special import expit
+from toy_fleets import INTERVAL_S, fleet
 
 from bearing_rul.models.forecasting.alarm import LEAST_LIMITS, Alarm, learn_limits
 from bearing_rul.models.forecasting.boosting import Boosted
 from bearing_rul.models.forecasting.forest import LEAF_SIZE, grow
 from bearing_rul.models.forecasting.history import COLUMNS, History
+from bearing_rul.models.forecasting.moments import Moments
+from bearing_rul.models.forecasting.wear import STAGES, Wear
 
 
 def trends(level_db):
@@ -63,6 +67,20 @@ def test_boosting_learns_an_interaction_among_idle_columns():
     target = 5 + inputs[:, 3] + (inputs[:, 4] > 0.5) * (inputs[:, 8] > 0.5)
     model = Boosted.fit(inputs[:1000], target[:1000], rng)
     assert np.abs(model.predict(inputs[1000:]) - target[1000:]).mean() < 0.3 * target.std()
+
+
+def test_wear_tells_the_stage_of_an_unseen_bearing_and_little_of_a_strange_one():
+    lives, rng = fleet("gradual", 9), np.random.default_rng(0)
+    whole = [History(1800).advance(life.table.values, life.table.age_s) for life in lives]
+    moments = Moments.gather(lives, whole, opening_s=1800, step_s=INTERVAL_S, rng=rng)
+    life_s = np.array([[life.bearing.life_s] for life in lives])
+    inputs, share = moments.inputs[0, 0].copy(), 1 - moments.age_s[0, 0] / life_s[0]
+    moments.inputs[0] = np.nan
+    wear, stages = Wear.fit(moments, life_s, rng, without=0), np.tile(STAGES, (len(share), 1))
+    found = expit(STAGES[wear.likelihood(inputs, stages).argmax(axis=1)])
+    assert np.abs(found - share).mean() < 0.12
+    strange = wear.likelihood(inputs + 500, stages)
+    assert (strange.max(axis=1) < 3 * strange.min(axis=1)).all()
 
 
 @pytest.mark.parametrize("quiet_bearings", [0, 1, 8])

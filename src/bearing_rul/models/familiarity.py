@@ -15,24 +15,20 @@ LEAST_START_LIMIT_DB = 4.0
 START = 5  # the snapshots that stand for a recording's start
 
 
-class Familiar(NamedTuple):
-    """Examples of what the training bearings sounded like.
+class Youth(NamedTuple):
+    """Examples of what the training bearings sounded like when young.
 
     A healthy bearing in the wrong unit, or on another machine, can sound like a worn training
-    bearing. So a young bearing's start is also held against the young examples alone.
+    bearing. So a young bearing's start is held against these alone.
     """
 
-    levels: np.ndarray  # (examples, BANDS)
     young: np.ndarray  # (examples, BANDS), from the first third of each recording
     young_age_s: np.ndarray  # a recording that starts at up to this age is young
     start_limit_db: np.ndarray
 
     @classmethod
     def fit(cls, tables: Sequence[FeatureTable]) -> Self:
-        count = max(EXAMPLES // len(tables), 16)
-        # Closer together towards the end of life, where the sound changes fastest.
-        levels = [_sample(table, np.sqrt(np.linspace(0, 1, count))) for table in tables]
-        young = [_sample(table, np.linspace(0, 1 / 3, count // 8)) for table in tables]
+        young = [_sample(table, np.linspace(0, 1 / 3, _count(tables) // 8)) for table in tables]
         limit_db = LIMIT_DB
         if len(tables) > 2:
             apart_db = [
@@ -41,17 +37,45 @@ class Familiar(NamedTuple):
             ]
             limit_db = np.clip(2 * max(apart_db), LEAST_START_LIMIT_DB, LIMIT_DB)
         young_age_s = min(table.age_s[-1] for table in tables) / 3
-        return cls(*map(np.concatenate, (levels, young)), *map(np.array, (young_age_s, limit_db)))
+        return cls(np.concatenate(young), np.array(young_age_s), np.array(limit_db))
+
+    def unlike(self, first: np.ndarray, first_age_s: float, rows: np.ndarray) -> np.ndarray:
+        """For these rows of a recording whose band features begin with `first`.
+
+        Each is judged by the first `START` snapshots, or by as many as had come.
+        """
+        if not len(rows) or first_age_s > self.young_age_s:
+            return np.zeros(len(rows), bool)
+        start_db = _distance_db(_levels(first[:START]), self.young)
+        so_far = np.array([np.median(start_db[: k + 1]) for k in range(len(start_db))])
+        return so_far[np.minimum(rows, START - 1)] > self.start_limit_db
+
+
+class Familiar(NamedTuple):
+    """Examples of what the training bearings sounded like, then the fields of their `Youth`."""
+
+    levels: np.ndarray  # (examples, BANDS)
+    young: np.ndarray
+    young_age_s: np.ndarray
+    start_limit_db: np.ndarray
+
+    @classmethod
+    def fit(cls, tables: Sequence[FeatureTable]) -> Self:
+        # Closer together towards the end of life, where the sound changes fastest.
+        levels = [_sample(table, np.sqrt(np.linspace(0, 1, _count(tables)))) for table in tables]
+        return cls(np.concatenate(levels), *Youth.fit(tables))
 
     def unfamiliar(self, table: FeatureTable) -> np.ndarray:
         """For each row, from that row and the first `START`."""
-        levels = _levels(table.values)
-        marks = _distance_db(levels, self.levels) > LIMIT_DB
-        if len(table) and table.age_s[0] <= self.young_age_s:
-            start_db = _distance_db(levels[:START], self.young)
-            so_far = np.array([np.median(start_db[: k + 1]) for k in range(len(start_db))])
-            marks |= so_far[np.minimum(np.arange(len(table)), START - 1)] > self.start_limit_db
+        marks = _distance_db(_levels(table.values), self.levels) > LIMIT_DB
+        if len(table):
+            youth = Youth(self.young, self.young_age_s, self.start_limit_db)
+            marks |= youth.unlike(table.values, table.age_s[0], np.arange(len(table)))
         return marks
+
+
+def _count(tables: Sequence[FeatureTable]) -> int:
+    return max(EXAMPLES // len(tables), 16)
 
 
 def _sample(table: FeatureTable, shares: np.ndarray) -> np.ndarray:

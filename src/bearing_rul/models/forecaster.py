@@ -13,24 +13,31 @@ from bearing_rul.core.bearing import Life
 from bearing_rul.core.errors import InputError
 from bearing_rul.core.recording import FeatureTable
 from bearing_rul.core.settings import Settings
+from bearing_rul.models.familiarity import START, Youth
 from bearing_rul.models.forecasting.alarm import Alarm, learn_limits
 from bearing_rul.models.forecasting.analogues import Analogues
 from bearing_rul.models.forecasting.boosting import Boosted
 from bearing_rul.models.forecasting.familiarity import BETWEEN, SOUND, WORN, Familiarity
-from bearing_rul.models.forecasting.history import History, Trends
+from bearing_rul.models.forecasting.history import COLUMNS, History
 from bearing_rul.models.forecasting.moments import Moments, describe
 from bearing_rul.models.forecasting.remaining import RemainingLife
+from bearing_rul.models.forecasting.wear import Wear
 from bearing_rul.models.lifetimes import LifetimeLaw
 
 OPENING = 0.03  # the share of the median life whose average is a recording's start
 OLDEST = 2.0  # hours are given up to this multiple of the greatest age in training
+YOUNGEST = 0.5  # and, during a rise, from this share of the age at training's earliest rise
 BOOSTED_MOMENTS = 3000
 RARE = 0.01  # the least plausibility of a life: vibration can overrule the lifetime law
 BLOCK = 512  # rows worked on at a time, which bounds the memory
 
 UNFAMILIAR = "its vibration is unlike that of the training bearings"
-WORN_START = "it vibrated like a worn bearing from the start; if it was not new, give its start age"
+WORN_START = (
+    "it vibrated like a worn bearing from the start; if it was not new, give its start age, "
+    "and if it was, the model may not suit this machine"
+)
 TOO_OLD = "it is over twice as old as any training bearing"
+TOO_YOUNG = "its vibration is rising at under half the age at which any training bearing's did"
 
 
 class ForecasterOptions(Settings):
@@ -43,12 +50,15 @@ class Forecaster:
 
     def __init__(self, options: ForecasterOptions, state: dict[str, np.ndarray]) -> None:
         self.state = state
-        self.opening_s, self.oldest_s, step_s, failures, early, late = state["numbers"].tolist()
+        self.opening_s, step_s, failures, early, late = state["numbers"].tolist()
+        self.first_rise_s, self.oldest_s = state["ages_s"].tolist()
         analogues = Analogues(*(state[name] for name in Analogues._fields))
         law = LifetimeLaw(*state["lifetime_law"].tolist())
-        self.remaining = RemainingLife(analogues, law, step_s, int(failures), (early, late))
+        wear = Wear(*(state[name] for name in Wear._fields))
+        self.remaining = RemainingLife(analogues, law, step_s, int(failures), wear, (early, late))
         self.boosted = Boosted(*(state[name] for name in Boosted._fields))
         self.familiarity = Familiarity(*(state[name] for name in Familiarity._fields))
+        self.youth = Youth(*(state[name] for name in Youth._fields))
         self.limits_db = state["limits_db"]
 
     @classmethod
@@ -68,9 +78,10 @@ class Forecaster:
 
         young = [life.table.age_s <= life.bearing.life_s / 2 for life in lives]
         limits_db = learn_limits(trends, young)
-        stages = []
+        stages, first_rise_s = [], known_s[failed].min()
         for whole, first_half in zip(trends, young, strict=True):
             raised, _ = Alarm(limits_db).advance(whole)
+            first_rise_s = whole.age_s[raised].min(initial=first_rise_s)
             stages.append(
                 np.select([first_half & ~raised, ~first_half & raised], [SOUND, WORN], BETWEEN)
             )
@@ -81,14 +92,17 @@ class Forecaster:
         life_s = RemainingLife.complete_lives(moments, known_s, failed, law, trees=trees, rng=rng)
         remaining = RemainingLife.fit(moments, life_s, failed, law, trees=trees, rng=rng)
         inputs, share, _ = moments.draw(life_s, moments.odds(life_s)[:, :1], BOOSTED_MOMENTS, rng)
-        numbers = [opening_s, oldest_s, step_s, remaining.failures, *remaining.widening]
+        numbers = [opening_s, step_s, remaining.failures, *remaining.widening]
         state = {
             "numbers": np.array(numbers),
+            "ages_s": np.array([first_rise_s, oldest_s]),
             "lifetime_law": np.array(law),
             "limits_db": limits_db,
             **remaining.analogues._asdict(),
+            **remaining.wear._asdict(),
             **Boosted.fit(inputs, share, rng)._asdict(),
             **Familiarity.fit(trends, stages)._asdict(),
+            **Youth.fit([life.table for life in lives])._asdict(),
         }
         return cls(options, state)
 
@@ -111,6 +125,7 @@ class Tracker:
         self.model = model
         self.history = History(model.opening_s)
         self.alarm = Alarm(model.limits_db)
+        self.first = np.zeros((START, COLUMNS), np.float32)
 
     def update(
         self, values: np.ndarray, age_s: float, horizon_s: float | None = None
@@ -126,28 +141,46 @@ class Tracker:
         if horizon_s is not None and not 0 < horizon_s < np.inf:
             raise InputError(f"the horizon must be a positive time, got {horizon_s:g} s")
         blocks = [slice(start, start + BLOCK) for start in range(0, max(len(age_s), 1), BLOCK)]
-        parts = [self._rows(self.history.advance(values[b], age_s[b]), horizon_s) for b in blocks]
+        parts = [self._rows(values[block], age_s[block], horizon_s) for block in blocks]
         return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
-    def _rows(self, trends: Trends, horizon_s: float | None) -> dict[str, np.ndarray]:
+    def _rows(
+        self, values: np.ndarray, age_s: np.ndarray, horizon_s: float | None
+    ) -> dict[str, np.ndarray]:
+        trends = self.history.advance(values, age_s)
         remaining, familiarity = self.model.remaining, self.model.familiarity
         late = remaining.starts_late(self.history.first_age_s)
         inputs = describe(trends, remaining.step_s)
         leaves = remaining.analogues.leaves(inputs, late=late)
         share = self._share(inputs, leaves, trends.age_s, late)
-        hours = remaining.predict(leaves, trends.age_s, late=late, horizon_s=horizon_s)
+        hours = remaining.predict(inputs, leaves, trends.age_s, late=late, horizon_s=horizon_s)
 
         raised, alarm = self.alarm.advance(trends)
         start_distance, worn_start = familiarity.judge(trends.start)
         distance, worn = familiarity.judge(trends.recent)
         # Damage takes a bearing to new levels; that does not make it another kind of bearing.
         unfamiliar = (start_distance > 1) | ((distance > 2) & ~raised)
-        reasons = [unfamiliar, worn_start & (not late), trends.age_s > OLDEST * self.model.oldest_s]
-        note = np.select(reasons, [UNFAMILIAR, WORN_START, TOO_OLD], "")
+        said_new = worn_start & (not late)
+        # A worn start is unlike any young bearing too, and has the more useful note.
+        unfamiliar |= self._strange_start(values) & ~said_new
+        reasons = {
+            UNFAMILIAR: unfamiliar,
+            WORN_START: said_new,
+            TOO_OLD: trends.age_s > OLDEST * self.model.oldest_s,
+            TOO_YOUNG: raised & (trends.age_s < YOUNGEST * self.model.first_rise_s),
+        }
+        note = np.select(list(reasons.values()), list(reasons), "")
         hours = {name: np.where(note == "", column, np.nan) for name, column in hours.items()}
         grounds = [alarm, raised, unfamiliar, worn | worn_start | (distance > 1)]
         state = np.select(grounds, ["alarm", "degrading", "unknown", "degrading"], "healthy")
         return {"rul_fraction": share, **hours, "state": state, "note": note}
+
+    def _strange_start(self, values: np.ndarray) -> np.ndarray:
+        """For the rows that the history has just taken."""
+        count = self.history.count
+        rows = np.arange(count - len(values), count)
+        self.first[rows[rows < START]] = values[rows < START]
+        return self.model.youth.unlike(self.first[:count], self.history.first_age_s, rows)
 
     def _share(
         self, inputs: np.ndarray, leaves: np.ndarray, age_s: np.ndarray, late: bool

@@ -27,7 +27,7 @@ class Boosted(NamedTuple):
         residual = target - target.mean()
         for tree in range(ROUNDS):
             node = np.ones(rows, np.int64)
-            for first in 2 ** np.arange(DEPTH):
+            for first in (2**depth for depth in range(DEPTH)):
                 tried = rng.choice(width, max(1, round(COLUMN_SHARE * width)), replace=False)
                 gain = _gains(bins[:, tried], residual, node - first, first).reshape(first, -1)
                 place, edge = np.divmod(gain.argmax(axis=1), BINS - 1)

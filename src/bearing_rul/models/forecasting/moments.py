@@ -10,6 +10,7 @@ from bearing_rul.models.forecasting.history import COLUMNS, History, Trends
 
 LATE_COPIES = 3
 ABSOLUTE = slice(-COLUMNS, None)  # the inputs that depend on the sensor's gain
+OVER_SLOW = slice(2 + COLUMNS, 2 + 2 * COLUMNS)  # the changes against the slow average
 
 
 def describe(trends: Trends, step_s: float) -> np.ndarray:
