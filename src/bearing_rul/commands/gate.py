@@ -74,7 +74,7 @@ def _commit(revision: str) -> str:
 
 def _stale_stages() -> list[str]:
     """Of `evaluate` and all that leads to it."""
-    command = [sys.executable, "-m", "dvc", "status", "--json", "--with-deps", "evaluate"]
+    command = [sys.executable, "-Pm", "dvc", "status", "--json", "--with-deps", "evaluate"]
     result = subprocess.run(command, capture_output=True, text=True)
     if result.returncode:
         raise InputError(f"dvc status failed: {' '.join(result.stderr.split())}")
