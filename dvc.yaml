@@ -51,6 +51,7 @@ stages:
       # Neither cached nor in git: a temporary copy of the project, which lacks data/custom's
       # files, so always looks at them again.
       - data/inputs.json: {cache: false, persist: true}
+      - data/recheck: {cache: false}
 
   download:
     cmd: python src/run.py download

@@ -33,7 +33,7 @@ def load_model(path: str | os.PathLike[str]) -> "Predictor":
     if saved.card.model not in MODELS:
         raise InputError(
             f"{path} holds a model of the kind {saved.card.model!r}, which this copy of "
-            "bearing-rul lacks: use the code of the project that trained it"
+            "bearing-rul lacks: run it in the project that trained it, after `bearing-rul trust`"
         )
     if saved.card.simulated:
         message = f"{path} was trained on simulated data: it says nothing about real bearings"

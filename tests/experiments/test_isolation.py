@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
-from projects import stages_run
+from projects import Project, stages_run
 
 pytestmark = pytest.mark.slow
 
@@ -118,3 +118,22 @@ def test_a_users_recordings_are_watched_and_never_stored_or_removed(project):
     ]:
         project.run("dvc", *command.split())
         assert {path: path.read_bytes() for path in files} == files, command
+
+
+@pytest.mark.parametrize("linked", [True, False])
+def test_recordings_kept_elsewhere_are_watched_too(tmp_path, linked):
+    project = Project.create(tmp_path / "project", tmp_path / "raw", variants=[])
+    variants = project.params["variants"]
+    project.set(
+        {"dataset": "custom", "variants": {n: variants[n] for n in ("constant", "age_only")}}
+    )
+    custom, disk = project.path / "data/custom", tmp_path / "disk"
+    disk.mkdir()
+    if linked:
+        (custom / "c").symlink_to(disk)
+    make_fleet(custom, ["a", "b", "c" if linked else disk])
+    project.run("dvc", "repro", "download")
+    assert "download" not in stages_run(project.run("dvc", "repro", "download"))
+    record(disk / "009.csv", 1)
+    assert "download" in stages_run(project.run("dvc", "exp", "run", "download"))
+    assert (disk / "009.csv").exists() and (project.path / ".dvc/tmp/rwlock").exists()

@@ -38,18 +38,14 @@ def test_every_stage_lists_the_params_that_it_reads(full_project, tmp_path, monk
     class ReachedTheWork(Exception):
         pass
 
-    def stop(*_):
+    def stop(*_, **__):
         raise ReachedTheWork
 
     monkeypatch.setattr(Params, "value", lambda self, key: read.add(key) or value(self, key))
     for name, (module, *arguments), stage in locked_stages(project):
-        if module in ("track", "report"):  # they read the results of the others
-            assert (
-                "Params" not in vars(import_module(f"bearing_rul.stages.{module}"))
-                or stage["params"]
-            )
-            continue
         code = import_module(f"bearing_rul.stages.{module}")
+        if "Params" not in vars(code):
+            continue
         read.clear()
         if hasattr(code, "in_parallel"):
             monkeypatch.setattr(code, "in_parallel", stop)

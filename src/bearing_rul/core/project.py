@@ -8,6 +8,7 @@ from bearing_rul.core.files import file_stem, read_json
 
 CUSTOM = Path("data/custom")
 INPUTS = Path("data/inputs.json")
+RECHECK = Path("data/recheck")
 MANIFEST = Path("data/manifest.json")
 CATALOG = Path("data/catalog.json")
 RECORDINGS = Path("data/recordings")

@@ -40,6 +40,12 @@ def digest() -> str:
     return total.hexdigest()
 
 
+def lies_elsewhere() -> bool:
+    """Whether a path or a link leads to a bearing's files outside data/custom."""
+    root = (workspace() / CUSTOM).resolve()
+    return not all(entry.folder.resolve().is_relative_to(root) for entry in _fleet().bearings)
+
+
 def fetch(source: Source) -> dict[str, Any]:
     return {"bearings": {e.name: e.status for e in _fleet().bearings}, "sha256": digest()}
 

@@ -36,7 +36,7 @@ class Youth(NamedTuple):
                 for k, own in enumerate(young)
             ]
             limit_db = np.clip(2 * max(apart_db), LEAST_START_LIMIT_DB, LIMIT_DB)
-        young_age_s = min(table.age_s[-1] for table in tables) / 3
+        young_age_s = np.median([table.age_s[-1] for table in tables]) / 3
         return cls(np.concatenate(young), np.array(young_age_s), np.array(limit_db))
 
     def unlike(self, first: np.ndarray, first_age_s: float, rows: np.ndarray) -> np.ndarray:

@@ -48,6 +48,13 @@ def main() -> None:
     check(params)
     custom = params.value("dataset") == "custom"
     write_json(project.INPUTS, {"custom": DATASETS["custom"].digest() if custom else None})
+    project.RECHECK.unlink(missing_ok=True)
+    if custom and DATASETS["custom"].lies_elsewhere():
+        # DVC cannot see those files change, and `always_changed` cannot depend on a parameter.
+        # This file differs whenever DVC looks, so the stage reruns each time.
+        project.RECHECK.symlink_to("../.dvc/tmp/rwlock")
+    else:
+        project.RECHECK.touch()
 
 
 def check(params: Params) -> None:
