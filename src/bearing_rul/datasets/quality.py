@@ -1,6 +1,7 @@
 """Which snapshots say something about the bearing."""
 
 import statistics
+from functools import lru_cache
 
 import numpy as np
 
@@ -52,7 +53,7 @@ def _judge(snapshot: np.ndarray, stopped_below_g: float | None) -> tuple[str, fl
     if _flatlines(snapshot):
         return "dead_sensor", np.nan
     motion = _detrended(snapshot)
-    rms_g = float(np.sqrt(np.square(motion).mean()))
+    rms_g = float(np.sqrt(np.square(motion).sum() / len(motion)))
     if stopped_below_g is not None:
         stopped = rms_g < stopped_below_g
     else:
@@ -72,9 +73,16 @@ def _flatlines(snapshot: np.ndarray) -> bool:
 
 
 def _detrended(snapshot: np.ndarray) -> np.ndarray:
-    centred = snapshot - snapshot.mean(dtype=np.float64)
-    ramp = np.arange(len(snapshot)) - (len(snapshot) - 1) / 2
-    return centred - ramp * ((ramp * centred).sum() / (ramp * ramp).sum())
+    motion, ramp = snapshot.astype(np.float64), _unit_ramp(len(snapshot))
+    motion -= motion.sum() / len(motion)
+    motion -= ramp * (ramp * motion).sum()
+    return motion
+
+
+@lru_cache(maxsize=1)
+def _unit_ramp(length: int) -> np.ndarray:
+    ramp = np.arange(length) - (length - 1) / 2
+    return ramp / np.sqrt(np.square(ramp).sum())
 
 
 def _featureless(motion: np.ndarray) -> bool:

@@ -1,7 +1,7 @@
 """Reading one bearing's snapshot files: the entry point for a user's own recordings."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
@@ -83,7 +83,8 @@ class Reader:
                 part = names[start : start + size]
                 snapshots = np.full((len(part), self.samples), np.nan, np.float32)
                 quality, age_s = [], []
-                for row, result in enumerate(pool.map(self._samples_or_fault, part)):
+                results = self._in_bulk(part) or pool.map(self._samples_or_fault, part)
+                for row, result in enumerate(results):
                     if isinstance(result, np.ndarray):
                         snapshots[row] = result
                     elif (damaged := damaged + 1) <= MAX_WARNINGS:
@@ -162,6 +163,15 @@ class Reader:
             names = ("hour", "minute", "second", "microsecond", *CHANNELS)
             return [replace(column, name=name) for column, name in zip(columns, names, strict=True)]
         return columns
+
+    def _in_bulk(self, names: Sequence[str]) -> list[np.ndarray]:
+        """PHM2012's files all at once, if none needs a look of its own; or else nothing."""
+        options = self.options
+        if self._public is phm2012 and not (options.unit or options.scale or options.samples):
+            with suppress(InputError, OSError):
+                paths = [self._folder / name for name in names]
+                return list(phm2012.read_files(paths, str(options.channel)))
+        return []
 
     def _samples_or_fault(self, name: str) -> np.ndarray | DamagedError:
         try:

@@ -11,7 +11,7 @@ from bearing_rul.core.errors import InputError
 
 CHANNELS = ("horizontal", "vertical")  # the last two columns
 MAX_ROW_BYTES = 200  # the publishers' rows take under 45
-BULK_FILES = 2000  # from here on, loading the compiled parser saves time
+BULK_FILES = 1000  # from about here on, loading the compiled parser pays
 
 
 @dataclass(frozen=True)
