@@ -1,11 +1,12 @@
 """The one training loop."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 import torch
+from torch.optim.adamw import adamw
 
 from bearing_rul.core.bearing import Life
 from bearing_rul.core.device import pick_device
@@ -39,19 +40,14 @@ def train_network(
 
     torch.manual_seed(seed)
     network = kind(options, values.shape[1]).to(device)
-    optimiser = torch.optim.AdamW(
-        network.parameters(), weight_decay=recipe.weight_decay, fused=True
-    )
+    descend = _adam(list(network.parameters()), recipe.weight_decay)
     batches = _batches(len(windows), recipe.batch_size, seed)
     curve, losses = [], []
     for step in range(1, steps + 1):
-        optimiser.param_groups[0]["lr"] = learning_rate(recipe, (step - 0.5) / steps)
         rows = windows[next(batches)]
         outputs = network(inputs[rows])
         loss = torch.nn.functional.mse_loss(outputs, labels[rows[:, -outputs.shape[1] :]])
-        optimiser.zero_grad()
-        loss.backward()
-        optimiser.step()
+        descend(loss, learning_rate(recipe, (step - 0.5) / steps))
         losses.append(loss.detach())
         if step % math.ceil(steps / CURVE_POINTS) == 0 or step == steps:
             curve.append((step, torch.stack(losses).mean().item()))
@@ -63,6 +59,27 @@ def train_network(
                 )
     sizes = {"inputs": values.shape[1], "window": options.window, "stride": stride}
     return TrainedNetwork(network, scaler, **sizes), curve
+
+
+def _adam(parameters: list[Any], weight_decay: float) -> Callable[[torch.Tensor, float], None]:
+    """`torch.optim.AdamW`'s step. The class imports torch's compiler, which doubles start-up."""
+    weights = [weight for weight in parameters if weight.requires_grad]
+    means, squares = ([torch.zeros_like(weight) for weight in weights] for _ in range(2))
+    counts = [weight.new_zeros(()) for weight in weights]
+
+    def descend(loss: torch.Tensor, rate: float) -> None:
+        for weight in weights:
+            weight.grad = None
+        loss.backward()
+        gradients = [torch.zeros_like(w) if w.grad is None else w.grad for w in weights]
+        with torch.no_grad():
+            adamw(
+                *(weights, gradients, means, squares, [], counts),
+                lr=rate, weight_decay=weight_decay, beta1=0.9, beta2=0.999, eps=1e-8,
+                fused=True, amsgrad=False, maximize=False,
+            )  # fmt: skip
+
+    return descend
 
 
 def _windows(lives: Sequence[Life], window: int) -> np.ndarray:
