@@ -33,6 +33,23 @@ def write_mat73(path):
         file.write(b"MATLAB 7.3 MAT-file")
 
 
+def write_hdf5(path):
+    with h5py.File(path, "w") as file:
+        file["run/y"] = Y * 9.80665
+        file["run/y"].attrs["units"], file.attrs["sample_rate"] = "m/s^2", RATE
+
+
+def write_hdf5_table(path):
+    with h5py.File(path, "w") as file:
+        file["table"] = np.rec.fromarrays([T, Y * 1000], names="time_s,y")
+        file["unit"] = "mg"
+
+
+def write_paderborn(path):
+    channels = [("force", X[:100], "N"), ("vibration_1", Y * 9.80665, "m/s^2"), ("current", X, "")]
+    savemat(path, {"KA01": {"Y": np.array(channels, [(k, "O") for k in ("Name", "Data", "Unit")])}})
+
+
 def write_wav(subtype):
     return lambda path: soundfile.write(path, np.c_[X, Y] / 4, RATE, subtype)
 
@@ -53,7 +70,11 @@ BINARY = {
         lambda path: savemat(path, {"X9_DE_time": Y, "X9_FE_time": X}),
         RATED | {"channel": "de"},
     ),
+    "paderborn.mat": (write_paderborn, RATED | {"channel": "vibration_1"}),
+    "unit.mat": (lambda path: savemat(path, {"y": Y * 1000, "units": "mg"}), RATED),
     "v73.mat": (write_mat73, NAMED),
+    "attributes.h5": (write_hdf5, {}),
+    "table.h5": (write_hdf5_table, {}),
     "table.parquet": (FRAME.to_parquet, RATED | NAMED),
     "timed.parquet": (pd.DataFrame({"y": Y}, pd.to_datetime(T, unit="s")).to_parquet, {}),
     "waveform.tdms": (write_tdms, NAMED),
@@ -97,6 +118,12 @@ TEXTS = {
     "times and temperature": (rows("{t},{y},41.5\n", "Time,accel,Temperature (C)\n"), None),
     "unnamed times": (rows("{t},{y}\n"), None),
     "dates": (rows("2024-03-18 10:00:00.5,{y}\n"), None),
+    "more empty rows than samples": (CSV + ",,\n" * 5000, "y"),
+    "units beside others": (rows("{t},{y},1800\n", "time,y,Speed\ns,G,rpm\n"), "y"),
+    "a machine called a unit": ("Unit: Pump 3\n" + CSV, "y"),
+    "V as a direction": (rows("{x},{y}\n", "Sample rate,12800\nH,V\n"), "V"),
+    "one row": (",".join(map(str, Y)) + "\n", None),
+    "one row, decimal commas": ("\t".join(map(str, Y)).replace(".", ","), None),
     "pandas' header": (pd.Series(Y).to_csv(index=False), None),
     "pandas' header and index": (pd.Series(Y).to_csv(), None),
     "damage in another column": (CSV.replace(f",{X[9]},", ",ERR,"), "y"),
@@ -115,6 +142,36 @@ def test_text_as_people_save_it(tmp_path, case):
 def test_a_header_gives_the_unit_and_the_rate(tmp_path, encoding):
     table = pd.DataFrame({"Zeit [ms]": (T * 1000).round(3), "a [m/s²]": Y * 9.80665})
     table.to_csv(tmp_path / "1.csv", index=False, encoding=encoding)
+    recording = read_recording(tmp_path)
+    assert recording.sample_rate_hz == RATE
+    np.testing.assert_allclose(recording.snapshots, [Y], atol=1e-6)
+
+
+LABVIEW = (
+    "LabVIEW Measurement\t\nDate\t2023/09/21\n***End_of_Header***\t\n\t\nChannels\t1\t\n"
+    "Y_Unit_Label\t{}\t\nDelta_X\t0.000078\t\n***End_of_Header***\t\t\nX_Value\ta\tComment\n"
+)
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "t_s\tCh1 (DE) [m/s2]\n",
+        "t_s\tacc [m/s2 pk] ch1\n",
+        "t_s\tAcc m/s^2 X\n",
+        "t_s\t加速度\uff08m/s²\uff09\n",
+        "t_s\ta [\u33a8]\n",
+        "# units = m/s^2\nt_s\ta\n",
+        "t_s\ta\nUnit\tm/s2\n",
+        LABVIEW.format("m/s^2"),
+    ],
+    ids=range(8),
+)
+def test_a_unit_counts_wherever_the_header_states_it(tmp_path, header):
+    lines = [f"{t:.6f}\t{y * 9.80665}\n" for t, y in zip(T, Y, strict=True)]
+    if "Comment" in header:
+        lines[0] = lines[0].replace("\n", "\tafter greasing\n")
+    (tmp_path / "1.txt").write_bytes((header + "".join(lines)).encode())
     recording = read_recording(tmp_path)
     assert recording.sample_rate_hz == RATE
     np.testing.assert_allclose(recording.snapshots, [Y], atol=1e-6)
@@ -140,8 +197,13 @@ def test_a_header_gives_the_unit_and_the_rate(tmp_path, encoding):
         (rows("{y}\n", "a [in/s^2]\n"), RATED, "give --scale"),
         ("".join(LINES[:20]), RATED | NAMED, "at least 64 rows"),
         ("", RATED, "empty"),
+        (rows("{t}\t{y}\n", LABVIEW.format("Volts")), {}, "holds volts; give --scale"),
+        (rows("{y}\n", "a [m/s3]\n"), RATED, "'m/s3', is not known"),
+        (rows("{y}\n", "v [mm/sec RMS]\n"), RATED, "acceleration is needed"),
+        (rows("{t},{y}\n", "t_ns,a\n"), {}, "the limits are 100 Hz and 10 MHz"),
+        (rows("{x} {y}\n", "    -1\n    58\n"), RATED | {"channel": 1}, "Universal File"),
     ],
-    ids=range(17),
+    ids=range(22),
 )
 def test_nothing_is_guessed(tmp_path, text, options, message):
     (tmp_path / "1.csv").write_text(text)

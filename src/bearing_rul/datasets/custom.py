@@ -96,10 +96,10 @@ def _bearing(entry: Entry, reader: Reader, recording: Recording) -> Bearing:
     steps_s = np.diff(recording.age_s[recording.usable])
     if not (steps_s > 0).any():
         found = ", ".join(sorted(set(recording.quality.tolist())))
+        quiet = f". If the machine ran but is quiet, give {entry.options.spell('stopped_below')}"
         raise InputError(
             f"{entry.folder}: {recording.usable.sum()} of {len(recording)} snapshots are usable"
-            f" (their quality: {found}), too few to learn from. If the machine ran but is very"
-            f" quiet, give {entry.options.spell('stopped_below')}"
+            f" (their quality: {found}), too few to learn from{quiet if 'stopped' in found else ''}"
         )
     return Bearing(
         name=entry.name,

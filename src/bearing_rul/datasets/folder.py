@@ -46,7 +46,7 @@ def find_series(path: Path, options: ReadOptions) -> Series:
         chosen = f" that matches {options.files!r}" if options.files else ""
         raise InputError(
             f"{path}: it holds no snapshot file{chosen}. One bearing's files lie directly in its"
-            " folder, as delimited text, WAV, NumPy, MATLAB, Parquet or TDMS"
+            " folder, as delimited text, WAV, NumPy, MATLAB, Parquet or TDMS; save workbooks as CSV"
         )
     groups = defaultdict(list)
     for name in names:

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -9,15 +10,19 @@ from bearing_rul.core.errors import InputError
 from bearing_rul.datasets.formats.table import MAX_SAMPLES, MIN_SAMPLES
 
 STANDARD_GRAVITY = 9.80665
+MIN_RATE_HZ, MAX_RATE_HZ = 100, 1e7
 G_PER_UNIT = {"g": 1.0, "mg": 1e-3, "m/s2": 1 / STANDARD_GRAVITY, "mm/s2": 1e-3 / STANDARD_GRAVITY}
+_SYNONYMS = {"gs": "g", "gn": "g", "v": "volts", "volt": "volts"}
 
 
 def plain_unit(text: str) -> str:
     """One spelling for `G`, `m/s^2`, `m/s²`, `m s-2`, `mps2` and the like."""
-    unit = re.sub(r"[\s^*.'\u00b7]", "", text.lower())
+    unit = unicodedata.normalize("NFKC", text).lower().replace("\u2215", "/")
+    unit = re.sub(r"[\s^*.'\u00b7\u22c5]", "", unit).replace("\u03bc", "u")
+    unit = re.sub(r"(?<=.)[-_,]?(rms|pk|peak)$", "", unit).replace("/sec", "/s")
     # U+FFFD is what became of a superscript that was not saved as UTF-8.
-    square = re.fullmatch(r"(mm?|cm|in|ft)[/p_]?s(?:ec)?[-\u207b]?(?:[2\u00b2\ufffd]|/s)", unit)
-    return f"{square[1]}/s2" if square else {"gs": "g"}.get(unit, unit)
+    square = re.fullmatch(r"(mm?|cm|in|ft)[/p_]?s(?:ec)?[-\u2212]?(?:2|\ufffd|/s)", unit)
+    return f"{square[1]}/s2" if square else _SYNONYMS.get(unit, unit)
 
 
 @dataclass(frozen=True)
@@ -43,7 +48,7 @@ class ReadOptions:
 
     def __post_init__(self) -> None:
         ranges = {
-            "sample_rate": (self.sample_rate_hz, 100, 1e7),
+            "sample_rate": (self.sample_rate_hz, MIN_RATE_HZ, MAX_RATE_HZ),
             "interval": (self.interval_s, 1e-3, 1e9),
             "start_age": (self.start_age_s, 0, 1e10),
             "scale": (self.scale, 1e-15, 1e9),

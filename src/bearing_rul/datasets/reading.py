@@ -19,7 +19,7 @@ from bearing_rul.datasets.ages import Calendar, HourMeter
 from bearing_rul.datasets.folder import find_series
 from bearing_rul.datasets.formats.any_file import read_columns
 from bearing_rul.datasets.formats.table import Column, DamagedError
-from bearing_rul.datasets.options import ReadOptions
+from bearing_rul.datasets.options import MAX_RATE_HZ, MIN_RATE_HZ, ReadOptions
 from bearing_rul.datasets.quality import Inspector
 from bearing_rul.datasets.snapshot_csv import CHANNELS
 from bearing_rul.datasets.vibration import Snapshot, take_snapshot
@@ -66,6 +66,11 @@ class Reader:
             raise InputError(
                 f"{self._folder / self._first_name}: it does not state its sample rate;"
                 f" give {options.spell('sample_rate')}, in Hz"
+            )
+        if not MIN_RATE_HZ <= rate_hz <= MAX_RATE_HZ:
+            raise InputError(
+                f"{self._folder / self._first_name}: it states a sample rate of {rate_hz:g} Hz,"
+                f" and the limits are {MIN_RATE_HZ} Hz and {MAX_RATE_HZ / 1e6:g} MHz"
             )
         self.sample_rate_hz = float(f"{rate_hz:.12g}")  # TDMS gives 25600 as 1 / 3.90625e-05
         self._check(self._first_name, first)

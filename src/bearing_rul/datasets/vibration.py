@@ -11,10 +11,13 @@ from bearing_rul.core.errors import InputError
 from bearing_rul.datasets.formats.table import MAX_SAMPLES, MIN_SAMPLES, Column, DamagedError
 from bearing_rul.datasets.options import G_PER_UNIT, ReadOptions, plain_unit
 
-_SECONDS = {"s": 1, "sec": 1, "seconds": 1, "ms": 1e-3, "us": 1e-6, "\u00b5s": 1e-6, "ns": 1e-9}
-_UNSCALED = ("mv", "volt", "volts", "counts", "lsb", "in/s2", "ft/s2", "cm/s2", "gal", "ug")
-_OTHER_MOTION = ("mm/s", "m/s", "in/s", "ips", "mm", "um", "\u00b5m", "mil", "mils")
-_UNIT = re.compile(r"(.*?)\s*(?:[(\[](.+)[)\]]|(?:[ _]|\bin )(mm?[_/]s\S*|[^\s_]+))", re.DOTALL)
+_SECONDS = {"s": 1, "sec": 1, "seconds": 1, "ms": 1e-3, "us": 1e-6, "ns": 1e-9}
+_UNSCALED = ("mv", "volts", "counts", "lsb", "in/s2", "ft/s2", "cm/s2", "um/s2", "gal", "ug")
+_OTHER_MOTION = ("mm/s", "m/s", "in/s", "ips", "mm", "um", "mil", "mils")
+_KNOWN = (*G_PER_UNIT, *_SECONDS, *_OTHER_MOTION, *_UNSCALED)
+_IN_BRACKETS = re.compile(r"[(\[{]([^()\[\]{}]+)[)\]}]")
+_LAST_WORD = re.compile(r"(.*?)(?:[ _/:,]|\bin )(mm?[_/]s\S*|[^\s_/]+)", re.DOTALL)
+_PER_SECOND = re.compile(r"(?<![a-z])([cmnu\u03bc]?m|in|ft) ?[/\u2215] ?s(ec)?(?![a-z])[^\s_)\]}]*")
 _CLOCK = re.compile(
     r"t|(elapsed )?time ?(stamp)?|date ?(time)?|zeit|x value|(sample )?(index|idx|number|no)"
     r"|samples?|row|unnamed \d+|index level \d+|hour|minute|(milli|micro)?seconds?"
@@ -96,15 +99,21 @@ def _words(name: str) -> str:
 
 
 def _describe(column: Column) -> tuple[str, str]:
-    """The words of the name without its unit, and the unit if it is one that matters here."""
-    name, unit = column.name, plain_unit(column.unit)
-    if parts := _UNIT.fullmatch(name):
-        found = plain_unit(parts[2] or parts[3]).replace("_", "/")
-        # The v of `acc_v` is more often a direction than a voltage.
-        known = (*G_PER_UNIT, *_SECONDS, *_OTHER_MOTION, *_UNSCALED)
-        if parts[2] or found in known:
-            name, unit = parts[1], unit or found
-    return _words(name), {"v": "volts"}.get(unit, unit) or plain_unit(name)
+    """The words of the name without its unit, and the unit if the column states one."""
+    name = unicodedata.normalize("NFKC", column.name[:200]).strip()
+    bare = _IN_BRACKETS.sub(" ", name).strip()
+    spelt = _IN_BRACKETS.findall(name)[::-1]
+    # A row of units may stand in the header's place. A v outside brackets is a direction.
+    last = _LAST_WORD.fullmatch(bare)
+    stem, word = (last[1], last[2].replace("_", "/")) if last else (bare, bare)
+    if word.lower() != "v" and plain_unit(word) in _KNOWN:
+        bare = stem
+        spelt.append(word)
+    known = (unit for unit in map(plain_unit, spelt) if unit in _KNOWN)
+    stated = plain_unit(column.unit) or next(known, "")
+    if not stated and (per_second := _PER_SECOND.search(name.lower())):
+        stated = plain_unit(per_second[0])
+    return _words(bare), stated
 
 
 def _is_clock(column: Column) -> bool:
@@ -133,10 +142,11 @@ def _rate(columns: Sequence[Column], length: int) -> float | None:
 
 
 def _g_per_value(column: Column, options: ReadOptions) -> float:
-    stated = _describe(column)[1]
+    stated = _describe(column)[1] or plain_unit(column.file_unit)
     given = options.unit and plain_unit(options.unit)
     if stated in _OTHER_MOTION:
-        raise InputError(f"{column.name!r} is in {stated}, but acceleration is needed")
+        what = repr(column.name) if column.name else "it"
+        raise InputError(f"{what} is in {stated}, but acceleration is needed")
     if stated in G_PER_UNIT and given and given != stated:
         raise InputError(f"it says {stated}, but {options.spell('unit')} says {given}")
     unit = stated if stated in G_PER_UNIT else given
@@ -149,6 +159,11 @@ def _g_per_value(column: Column, options: ReadOptions) -> float:
             )
         if stated in _UNSCALED:
             raise InputError(f"it holds {stated}; give {scale}, the g that one of them stands for")
+        if stated and stated not in _KNOWN and not given:
+            raise InputError(
+                f"its unit, {stated[:40]!r}, is not known as an acceleration; give"
+                f" {options.spell('unit')}, or {scale}, the g that one of them stands for"
+            )
         if unit in (None, "g", "m/s2") and _are_counts(column.values):
             raise InputError(
                 f"it holds whole numbers, like a converter's counts; give {scale}, the g that"

@@ -1,5 +1,6 @@
 """Reading a snapshot file in the format that its first bytes show, whatever its extension."""
 
+import re
 from collections.abc import Callable
 from pathlib import Path
 
@@ -17,6 +18,12 @@ READERS: dict[tuple[bytes, ...], Callable[[Path], list[Column]]] = {
     (b"MATLAB 7.3", b"\x89HDF"): arrays.read_hdf5,
     (b"MATLAB 5.0",): arrays.read_mat,
 }
+# A Universal File wraps one channel over several columns, and would be misread as a table.
+_FOREIGN = {
+    rb" {4}-1 *\r?\n +(58|15|151|164)[b\s]": "a Universal File (UFF): export it as CSV",
+    rb"\x1f\x8b": "compressed with gzip: unpack it",
+    rb"\xd0\xcf\x11\xe0": "a workbook: save it as CSV",
+}
 
 
 def read_columns(path: Path) -> list[Column]:
@@ -27,7 +34,10 @@ def read_columns(path: Path) -> list[Column]:
     if size > MAX_FILE_BYTES:
         raise InputError(f"it takes {size:,} bytes, and the limit is {MAX_FILE_BYTES >> 20} MiB")
     with path.open("rb") as file:
-        start = file.read(16)
+        start = file.read(200)
+    for mark, what in _FOREIGN.items():
+        if re.match(mark, start):
+            raise DamagedError(f"it is {what}")
     # MATLAB's version 4 has no signature.
     unsigned = arrays.read_mat if path.suffix.lower() == ".mat" else read_text
     read = next((read for marks, read in READERS.items() if start.startswith(marks)), unsigned)

@@ -22,6 +22,7 @@ class Column:
     name: str  # empty without a header
     values: np.ndarray | None  # (samples,); None for dates and text
     unit: str = ""  # where the format keeps it apart from the name
+    file_unit: str = ""  # what the file says of all its channels; a column's own unit goes first
     sample_rate_hz: float | None = None
     full_scale: bool = False  # whether the values are shares of a converter's range
     fault: str = ""  # the first cell that is no number

@@ -3,13 +3,14 @@
 import json
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
 from bearing_rul.datasets.formats.dialect import Dialect, find_dialect
+from bearing_rul.datasets.formats.header import headed_columns
 from bearing_rul.datasets.formats.table import MIN_SAMPLES, Column, DamagedError, check_size
 
 MAX_TITLE_LINES = 1000
@@ -49,6 +50,11 @@ def read_text(path: Path) -> list[Column]:
     del content
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
+    # A spreadsheet may add more empty rows than there are samples.
+    text = text[: text.find("\n", len(text.rstrip(',;| \t"\n'))) + 1 or None]
+    if "\n" not in text.strip():  # how MATLAB and LabVIEW write a vector
+        separator = re.search(r"[\t;]|(?<=\d) (?= *-?\d)", text)
+        text = text.replace(separator[0] if separator else ",", "\n")
     layout = _layout(text)
     rows = text.count("\n")
     check_size(rows * len(layout.kinds), len(layout.kinds))
@@ -60,8 +66,8 @@ def read_text(path: Path) -> list[Column]:
     if not above and len(values) == 1 and _under_a_zero(text, values[layout.numeric[0]]):
         values = {place: column[1:] for place, column in values.items()}
     return [
-        Column(name, values.get(place), fault=faults.get(place, ""))
-        for place, name in enumerate(_names(above, layout))
+        replace(column, values=values.get(place), fault=faults.get(place, ""))
+        for place, column in enumerate(headed_columns(above, layout.dialect, len(layout.kinds)))
     ]
 
 
@@ -112,22 +118,6 @@ def _under_a_zero(text: str, values: np.ndarray) -> bool:
     return text.startswith("0\n") and (rest % 64 == 0 or rest % 100 == 0)
 
 
-def _names(above: list[list[str]], layout: _Layout) -> list[str]:
-    """The header, with the units from a row below it."""
-    width = len(layout.kinds)
-    rows = [[cell[:200].strip().lstrip("#%").strip() for cell in cells] for cells in above[-2:]]
-    if layout.dialect.delimiter == " ":
-        rows = [re.findall(r"\S+(?: [(\[].*?[)\]])?", " ".join(row)) for row in rows]
-    rows = [row[:width] if len(row) >= width and not any(row[width + 1 :]) else [] for row in rows]
-    if not rows or not rows[-1]:
-        return [""] * width
-    units = r"[(\[]?([mu\u00b5]?s|sec|m?g|m?V|mm?/s.{0,2}|-|)[)\]]?"
-    if len(rows) == 2 and rows[0] and all(re.fullmatch(units, cell) for cell in rows[1]):
-        pairs = zip(rows[0], (unit.strip("()[]-") for unit in rows[1]), strict=True)
-        return [f"{name} ({unit})" if unit else name for name, unit in pairs]
-    return rows[-1]
-
-
 def _parse_quickly(body: str, layout: _Layout) -> dict[int, np.ndarray] | None:
     """Arrow's parser, for rows that all have the same cells; None if it meets anything else."""
     import pyarrow
@@ -171,6 +161,7 @@ def _parse_by_line(
     values = {place: np.full(text.count("\n", start) + 1, np.nan) for place in layout.numeric}
     faults: dict[int, str] = {}
     row, note = 0, ""
+    widest = width + any(cells[width:] == ["Comment"] for cells in above[-1:])  # LabVIEW's
     for number, match in enumerate(_LINE.finditer(text, start), text.count("\n", 0, start) + 1):
         line = match[0].strip()
         cells = dialect.split(match[0])
@@ -180,7 +171,7 @@ def _parse_by_line(
             if not note and not line.startswith(("#", "%", "//")):
                 note = f"line {number} is no row of numbers: {line[:60]!r}"
             continue
-        if not note and "".join(cells[width:]).strip():
+        if not note and "".join(cells[widest:]).strip():
             note = f"line {number} has {len(cells)} cells, where other lines have {width}"
         for place, column in values.items():
             cell = cells[place] if place < len(cells) else ""
