@@ -62,6 +62,10 @@ def _in_processes(work: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterato
             "a worker process was killed; if memory ran out, lower BEARING_RUL_WORKERS"
         ) from None
     finally:
+        # A worker may be ended midway through a large job or result. While this process holds
+        # the worker's ends of the pipes too, the pool would wait for the rest for ever.
+        pool._call_queue._reader.close()  # type: ignore[attr-defined]
+        pool._result_queue._writer.close()  # type: ignore[attr-defined]
         for worker in set(multiprocessing.active_children()) - others:
             worker.terminate()
         pool.shutdown(cancel_futures=True)
