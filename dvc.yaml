@@ -9,9 +9,9 @@ stages:
       - src/run.py
       - src/bearing_rul/core/bearing.py
       - src/bearing_rul/core/cluster.py
-      - src/bearing_rul/core/code.py
       - src/bearing_rul/core/errors.py
       - src/bearing_rul/core/files.py
+      - src/bearing_rul/core/fingerprint.py
       - src/bearing_rul/core/parallel.py
       - src/bearing_rul/core/progress.py
       - src/bearing_rul/core/project.py
@@ -61,9 +61,9 @@ stages:
       - src/run.py
       - src/bearing_rul/core/bearing.py
       - src/bearing_rul/core/cluster.py
-      - src/bearing_rul/core/code.py
       - src/bearing_rul/core/errors.py
       - src/bearing_rul/core/files.py
+      - src/bearing_rul/core/fingerprint.py
       - src/bearing_rul/core/parallel.py
       - src/bearing_rul/core/progress.py
       - src/bearing_rul/core/project.py
@@ -84,9 +84,9 @@ stages:
       - src/run.py
       - src/bearing_rul/core/bearing.py
       - src/bearing_rul/core/cluster.py
-      - src/bearing_rul/core/code.py
       - src/bearing_rul/core/errors.py
       - src/bearing_rul/core/files.py
+      - src/bearing_rul/core/fingerprint.py
       - src/bearing_rul/core/parallel.py
       - src/bearing_rul/core/progress.py
       - src/bearing_rul/core/project.py
@@ -109,9 +109,9 @@ stages:
         - src/run.py
         - src/bearing_rul/core/bearing.py
         - src/bearing_rul/core/cluster.py
-        - src/bearing_rul/core/code.py
         - src/bearing_rul/core/errors.py
         - src/bearing_rul/core/files.py
+        - src/bearing_rul/core/fingerprint.py
         - src/bearing_rul/core/parallel.py
         - src/bearing_rul/core/progress.py
         - src/bearing_rul/core/project.py
@@ -162,9 +162,9 @@ stages:
         - src/run.py
         - src/bearing_rul/core/bearing.py
         - src/bearing_rul/core/cluster.py
-        - src/bearing_rul/core/code.py
         - src/bearing_rul/core/errors.py
         - src/bearing_rul/core/files.py
+        - src/bearing_rul/core/fingerprint.py
         - src/bearing_rul/core/parallel.py
         - src/bearing_rul/core/progress.py
         - src/bearing_rul/core/project.py
@@ -189,10 +189,10 @@ stages:
       - src/run.py
       - src/bearing_rul/core/bearing.py
       - src/bearing_rul/core/cluster.py
-      - src/bearing_rul/core/code.py
       - src/bearing_rul/core/device.py
       - src/bearing_rul/core/errors.py
       - src/bearing_rul/core/files.py
+      - src/bearing_rul/core/fingerprint.py
       - src/bearing_rul/core/parallel.py
       - src/bearing_rul/core/progress.py
       - src/bearing_rul/core/project.py
@@ -226,10 +226,10 @@ stages:
       - src/run.py
       - src/bearing_rul/core/bearing.py
       - src/bearing_rul/core/cluster.py
-      - src/bearing_rul/core/code.py
       - src/bearing_rul/core/device.py
       - src/bearing_rul/core/errors.py
       - src/bearing_rul/core/files.py
+      - src/bearing_rul/core/fingerprint.py
       - src/bearing_rul/core/parallel.py
       - src/bearing_rul/core/progress.py
       - src/bearing_rul/core/project.py
@@ -272,10 +272,10 @@ stages:
       - src/run.py
       - src/bearing_rul/core/bearing.py
       - src/bearing_rul/core/cluster.py
-      - src/bearing_rul/core/code.py
       - src/bearing_rul/core/device.py
       - src/bearing_rul/core/errors.py
       - src/bearing_rul/core/files.py
+      - src/bearing_rul/core/fingerprint.py
       - src/bearing_rul/core/parallel.py
       - src/bearing_rul/core/progress.py
       - src/bearing_rul/core/project.py
@@ -310,6 +310,7 @@ stages:
       - src/bearing_rul/core/recording.py
       - src/bearing_rul/core/settings.py
       - src/bearing_rul/core/tables.py
+      - src/bearing_rul/datasets/phm2012_cuts.py
       - src/bearing_rul/dsp/bands.py
       - src/bearing_rul/evaluation/challenge.py
       - src/bearing_rul/evaluation/forecast.py
@@ -394,11 +395,11 @@ stages:
       - src/bearing_rul/evaluation/scores.py
       - src/bearing_rul/stages/params.py
       - src/bearing_rul/stages/track.py
-      - src/bearing_rul/tracking/code.py
+      - src/bearing_rul/tracking/archive.py
       - src/bearing_rul/tracking/delivery.py
-      - src/bearing_rul/tracking/history.py
       - src/bearing_rul/tracking/model.py
       - src/bearing_rul/tracking/outbox.py
+      - src/bearing_rul/tracking/provenance.py
       - src/bearing_rul/tracking/results.py
       - src/bearing_rul/tracking/runs.py
       - src/bearing_rul/tracking/store.py

@@ -112,7 +112,9 @@ def test_4_development_scores_and_trains_on_learning_bearings_alone(small_projec
     scores = pd.read_csv(project.path / "metrics/per_bearing.csv")
     assert set(scores["protocol"]) == {"development"}
     assert (set(scores["bearing"]), set(scores["seed"])) == (learning, {0, 1})
-    for card in project.path.glob("models/age_only/development/*/*/model.json"):
+    cards = list(project.path.glob("models/age_only/development/*/*/model.json"))
+    assert len(cards) == 2 * len(learning)
+    for card in cards:
         assert {b["name"] for b in json.loads(card.read_text())["trained_on"]} < learning
 
 

@@ -1,9 +1,14 @@
 import os
+import shutil
+import subprocess
+import sys
 
 import pandas as pd
 import pytest
+from projects import ROOT
 
 from bearing_rul.core.files import file_stem, replacing
+from bearing_rul.core.fingerprint import code_fingerprint
 from bearing_rul.core.parallel import in_parallel
 from bearing_rul.core.tables import read_csv, write_csv
 
@@ -40,3 +45,28 @@ def test_every_job_comes_back_once():
 def test_a_worker_that_dies_is_an_error_and_no_hang():
     with pytest.raises(ChildProcessError, match="worker process was killed"):
         list(in_parallel(os._exit, [1]))
+
+
+def python_on(source, script):
+    env = os.environ | {"PYTHONPATH": str(source), "BEARING_RUL_WORKERS": "2"}
+    options = {"env": env, "cwd": source, "capture_output": True, "text": True, "timeout": 60}
+    return subprocess.run([sys.executable, "-c", script], **options)
+
+
+def test_stopping_while_large_results_arrive_is_no_hang():
+    script = (
+        "from bearing_rul.core.parallel import in_parallel;"
+        "results = in_parallel(bytes, [30_000_000] * 9); next(results); results.close()"
+    )
+    ended = python_on(ROOT / "src", script)
+    assert (ended.returncode, ended.stderr) == (0, "")
+
+
+def test_an_installed_copy_has_the_projects_fingerprint_until_it_is_edited(tmp_path):
+    package = shutil.copytree(ROOT / "src/bearing_rul", tmp_path / "bearing_rul")
+    (package / "template/src").mkdir(parents=True)  # as in the wheel
+    shutil.copy(ROOT / "src/run.py", package / "template/src")
+    script = "from bearing_rul.core.fingerprint import *; print(code_fingerprint(), end='')"
+    assert python_on(tmp_path, script).stdout == code_fingerprint()
+    (package / "models/gru.py").touch()
+    assert python_on(tmp_path, script).stdout not in ("", code_fingerprint())

@@ -9,6 +9,8 @@ import pytest
 import yaml
 from projects import Project, stages_run
 
+from bearing_rul.commands.status import stale_stages
+
 pytestmark = pytest.mark.slow
 
 
@@ -121,7 +123,7 @@ def test_a_users_recordings_are_watched_and_never_stored_or_removed(project):
 
 
 @pytest.mark.parametrize("linked", [True, False])
-def test_recordings_kept_elsewhere_are_watched_too(tmp_path, linked):
+def test_recordings_kept_elsewhere_are_watched_too(tmp_path, linked, monkeypatch):
     project = Project.create(tmp_path / "project", tmp_path / "raw", variants=[])
     variants = project.params["variants"]
     project.set(
@@ -134,6 +136,9 @@ def test_recordings_kept_elsewhere_are_watched_too(tmp_path, linked):
     make_fleet(custom, ["a", "b", "c" if linked else disk])
     project.run("dvc", "repro", "download")
     assert "download" not in stages_run(project.run("dvc", "repro", "download"))
+    monkeypatch.chdir(project.path)
+    assert stale_stages("download") == {}  # or `gate` and `publish` would refuse every such run
     record(disk / "009.csv", 1)
+    assert list(stale_stages("download")) == ["check"]
     assert "download" in stages_run(project.run("dvc", "exp", "run", "download"))
     assert (disk / "009.csv").exists() and (project.path / ".dvc/tmp/rwlock").exists()

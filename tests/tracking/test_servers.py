@@ -145,6 +145,7 @@ def test_a_server_that_was_down_catches_up_and_two_senders_double_nothing(baseli
 def test_the_ui_serves_this_project_from_few_processes_on_loopback(small_project, tmp_path):
     project = small_project.copy(tmp_path / "my study")
     del project.env["MLFLOW_DISABLE_TELEMETRY"]
+    (project.path / "uvicorn.py").write_text("raise SystemExit('a script of the project ran')")
     with serving(project, "bearing-rul", "ui", env={"DO_NOT_TRACK": "true"}) as (address, process):
         client = open_store(uri=address)
         assert census(client) == expected_census(project)

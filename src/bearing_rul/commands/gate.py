@@ -1,7 +1,5 @@
 """`bearing-rul gate`."""
 
-import json
-import subprocess
 import sys
 from argparse import Namespace
 from pathlib import Path
@@ -10,6 +8,7 @@ from typing import NamedTuple
 from pydantic import BaseModel, FiniteFloat, TypeAdapter
 
 from bearing_rul.commands.git import git
+from bearing_rul.commands.status import stale_stages
 from bearing_rul.core.errors import InputError
 from bearing_rul.core.project import METRICS
 from bearing_rul.evaluation.gate import TOLERANCE, Summary, code, compare, markdown
@@ -39,7 +38,7 @@ def main(arguments: Namespace) -> None:
     if not Path("dvc.yaml").is_file():
         raise InputError("there is no dvc.yaml here: run this in a project's folder")
     commit = _commit(arguments.base)
-    if stale := _stale_stages():
+    if stale := list(stale_stages("evaluate")):
         named = ", ".join(map(code, stale[:MOST_NAMED])) + (", ..." if stale[MOST_NAMED:] else "")
         passed, text = False, f"The results are stale ({named}): run `dvc repro` first."
     else:
@@ -70,15 +69,6 @@ def _commit(revision: str) -> str:
     if commit := git(*words, check=False):
         return commit
     raise InputError(f"git knows no revision {revision!r}; a shallow clone has to fetch it first")
-
-
-def _stale_stages() -> list[str]:
-    """Of `evaluate` and all that leads to it."""
-    command = [sys.executable, "-Pm", "dvc", "status", "--json", "--with-deps", "evaluate"]
-    result = subprocess.run(command, capture_output=True, text=True)
-    if result.returncode:
-        raise InputError(f"dvc status failed: {' '.join(result.stderr.split())}")
-    return list(json.loads(result.stdout))
 
 
 def _results(summary: str, run: str, where: str) -> Results:

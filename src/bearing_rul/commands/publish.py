@@ -1,14 +1,13 @@
 """`bearing-rul publish`."""
 
-import json
 import shutil
-import subprocess
 import sys
 from argparse import Namespace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from bearing_rul.commands.results import last_run
+from bearing_rul.commands.status import stale_stages
 from bearing_rul.core.bearing import Catalog
 from bearing_rul.core.errors import InputError
 from bearing_rul.core.files import file_stem, write_text
@@ -52,14 +51,9 @@ def main(arguments: Namespace) -> None:
 
 def _check_up_to_date() -> None:
     """Every stage up to `report` must have run on today's params and on the files as they are."""
-    command = [sys.executable, "-m", "dvc", "status", "--json", "--with-deps", "report"]
-    status = subprocess.run(command, capture_output=True, text=True)
-    if status.returncode:
-        cause = " ".join(status.stderr.split())
-        raise InputError(f"DVC cannot tell whether the results belong to {FILE}: {cause}")
     changed = {
         Path(name).as_posix()
-        for entries in json.loads(status.stdout).values()
+        for entries in stale_stages("report").values()
         for entry in entries
         for names in (entry.values() if isinstance(entry, dict) else [["dvc.yaml"]])
         for name in names

@@ -1,17 +1,16 @@
 """`bearing-rul track`."""
 
-import json
-import subprocess
 import sys
 from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
+from bearing_rul.commands.status import stale_stages
 from bearing_rul.core.errors import InputError
 from bearing_rul.stages.track import current_results
 from bearing_rul.tracking import outbox
 from bearing_rul.tracking.delivery import deliver
-from bearing_rul.tracking.history import file_receipt
+from bearing_rul.tracking.provenance import file_receipt
 from bearing_rul.tracking.results import Results
 from bearing_rul.tracking.store import Store
 
@@ -36,11 +35,7 @@ def _workspace_results() -> Results:
         results = current_results()
     except FileNotFoundError as error:
         raise InputError(f"{error.filename} is missing: run `dvc pull` or `dvc repro`") from None
-    command = [sys.executable, "-m", "dvc", "status", "--json"]
-    status = subprocess.run(command, capture_output=True, text=True)
-    if status.returncode:
-        raise InputError(f"dvc status failed: {status.stderr.strip()}")
-    for stage, changes in json.loads(status.stdout).items():
+    for stage, changes in stale_stages().items():
         if stage not in ("check", "track") and (changed := _modified(changes)):
             raise InputError(
                 f"{changed} has changed since the stage {stage} ran: run `dvc repro`, which also"

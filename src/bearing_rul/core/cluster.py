@@ -8,8 +8,8 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from bearing_rul.core.code import code_fingerprint
 from bearing_rul.core.errors import InputError
+from bearing_rul.core.fingerprint import code_fingerprint
 
 CONNECT_TIMEOUT_S = 10
 _IMPORTED = code_fingerprint()
@@ -39,8 +39,15 @@ def on_cluster(address: str, work: Callable[[Any], Any], jobs: Iterable[Any]) ->
                 while running.count() > 2 * max(len(client.nthreads()), 1):
                     yield next(running).result()
             yield from (future.result() for future in running)
-        except (distributed.KilledWorker, distributed.CancelledError, ImportError) as error:
-            raise InputError(f"{where}: a job could not be run: {error}") from None
+        except (
+            distributed.KilledWorker,
+            distributed.CancelledError,
+            distributed.client.ClosedClientError,  # the scheduler has gone
+            ImportError,  # a worker lacks bearing-rul
+            RuntimeError,  # the scheduler does
+        ) as error:
+            cause = " ".join(str(error).split())
+            raise InputError(f"{where}: a job could not be run: {cause}") from None
 
 
 def _run(expected: str, payload: bytes) -> Any:

@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from typing import Any
 
 from bearing_rul.core.bearing import Catalog
 from bearing_rul.core.files import file_stem, read_json
@@ -18,6 +19,7 @@ SYNTHESIZED_FEATURES = Path("data/synthesized_features")  # a folder for each ki
 UNFINISHED = Path("data/unfinished")  # the fits of a `train` stage that has not ended
 MODELS = Path("models")
 METRICS = Path("metrics")
+VARIANT_RECORD = "variant.json"  # in each folder of MODELS
 
 
 def workspace() -> Path:
@@ -31,3 +33,14 @@ def bearing_file(folder: Path, name: str) -> Path:
 
 def read_catalog() -> Catalog:
     return Catalog.model_validate(read_json(CATALOG))
+
+
+def read_variant(name: str) -> dict[str, Any]:
+    """What `train` recorded: the variant's resolved `params`, and its `fits`, the final first."""
+    return read_json(MODELS / name / VARIANT_RECORD)
+
+
+def scored_fits(variant: str) -> list[tuple[dict[str, Any], Path]]:
+    """Each one's entry in the record, and its folder."""
+    fits = read_variant(variant)["fits"]
+    return [(fit, MODELS / variant / fit["path"]) for fit in fits if fit["scored"]]

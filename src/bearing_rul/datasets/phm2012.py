@@ -17,6 +17,7 @@ from bearing_rul.core.errors import InputError
 from bearing_rul.core.recording import Recording
 from bearing_rul.core.settings import Settings
 from bearing_rul.datasets.lives import describe, whole_life
+from bearing_rul.datasets.phm2012_cuts import CUTS
 from bearing_rul.datasets.published import Mirror, Publication, locate
 from bearing_rul.datasets.snapshot_csv import Shape, first_row, read_column
 
@@ -47,12 +48,6 @@ LIVES = {
     "Bearing3_2": (1637, "bf50f1d12aa821b5"),
     "Bearing3_3": (434, "3467a800af9fab6d"),
 }
-# Where the 2012 challenge cut the lives short, in the folder Test_set.
-TRUNCATED = {
-    "Bearing1_3": 1802, "Bearing1_4": 1139, "Bearing1_5": 2302, "Bearing1_6": 2302,
-    "Bearing1_7": 1502, "Bearing2_3": 1202, "Bearing2_4": 612, "Bearing2_5": 2002,
-    "Bearing2_6": 572, "Bearing2_7": 172, "Bearing3_3": 352,
-}  # fmt: skip
 
 
 class Source(Settings):
@@ -126,5 +121,5 @@ PUBLICATION = Publication(
     spelling=SPELLING,
     verify=_verified,
     by_hand="PHM2012's ZIP archive (1.2 GB), or its folders Learning_set and Full_Test_Set,",
-    truncated=TRUNCATED,
+    truncated={name: cut.snapshot for name, cut in CUTS.items()},
 )

@@ -1,30 +1,10 @@
 """The score of the IEEE PHM 2012 challenge: one forecast at the end of each truncated recording."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
 
 import numpy as np
 
-
-class Cut(NamedTuple):
-    snapshot: int  # the number of the last file in Test_set
-    official_rul_s: float
-
-
-# No forecast looks ahead, so the one at a cut is that snapshot's row of the whole life.
-CUTS = {
-    "Bearing1_3": Cut(1802, 5730),
-    "Bearing1_4": Cut(1139, 339),
-    "Bearing1_5": Cut(2302, 1610),
-    "Bearing1_6": Cut(2302, 1460),
-    "Bearing1_7": Cut(1502, 7570),
-    "Bearing2_3": Cut(1202, 7530),
-    "Bearing2_4": Cut(612, 1390),
-    "Bearing2_5": Cut(2002, 3090),
-    "Bearing2_6": Cut(572, 1290),
-    "Bearing2_7": Cut(172, 580),
-    "Bearing3_3": Cut(352, 820),
-}
+from bearing_rul.datasets.phm2012_cuts import CUTS
 
 # The organisers give Bearing1_4 339 s, but its files run on for longer. The other ten agree.
 OFFICIAL_RUL_S = {name: cut.official_rul_s for name, cut in CUTS.items()}

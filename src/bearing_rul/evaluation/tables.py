@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from bearing_rul.core.bearing import Bearing
+from bearing_rul.datasets.phm2012_cuts import CUTS
 from bearing_rul.evaluation import challenge, forecast
 from bearing_rul.evaluation.scores import ranking, scores
 
@@ -46,7 +47,7 @@ def forecasts(
         stand_in = groups[protocol, "age_only", name, seed][HOURS].to_numpy()
         low, median, high = np.where(withheld[:, None], stand_in, own[HOURS].to_numpy()).T
         alarm = (own["state"] == "alarm").to_numpy()
-        cut = challenge.CUTS.get(name)
+        cut = CUTS.get(name)  # no forecast looks ahead, so a cut's is its row of the whole life
         at_cut = median[own["snapshot"] == cut.snapshot] if cut else []
         rows.append(
             {
@@ -80,7 +81,7 @@ def forecast_summary(by_bearing: pd.DataFrame, *, challenge_set: bool) -> pd.Dat
         row |= own[["pinball", "coverage", "alpha_lambda", "withheld"]].mean().to_dict()
         row |= forecast.alarm_summary(own["alarm_lead_s"].tolist(), own["life_s"].tolist())
         at_cuts = own.set_index("bearing")["rul_at_cut_s"].dropna().to_dict()
-        if challenge_set and protocol == "holdout" and at_cuts.keys() == challenge.CUTS.keys():
+        if challenge_set and protocol == "holdout" and at_cuts.keys() == CUTS.keys():
             row |= {f"challenge_{k}": v for k, v in challenge.challenge_scores(at_cuts).items()}
         rows.append(row)
     return pd.DataFrame(rows)

@@ -6,8 +6,8 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from bearing_rul.core.recording import FeatureTable
+from bearing_rul.features.bands import LEVELS
 
-BANDS = 16  # the first columns of the `bands` features: levels in dB
 EXAMPLES = 4096
 FLOOR_DB = 50  # below a snapshot's strongest band, levels tell of the recorder, not the bearing
 LIMIT_DB = 8.0
@@ -22,7 +22,7 @@ class Youth(NamedTuple):
     bearing. So a young bearing's start is held against these alone.
     """
 
-    young: np.ndarray  # (examples, BANDS), from the first third of each recording
+    young: np.ndarray  # (examples, LEVELS), from the first third of each recording
     young_age_s: np.ndarray  # a recording that starts at up to this age is young
     start_limit_db: np.ndarray
 
@@ -54,7 +54,7 @@ class Youth(NamedTuple):
 class Familiar(NamedTuple):
     """Examples of what the training bearings sounded like, then the fields of their `Youth`."""
 
-    levels: np.ndarray  # (examples, BANDS)
+    levels: np.ndarray  # (examples, LEVELS)
     young: np.ndarray
     young_age_s: np.ndarray
     start_limit_db: np.ndarray
@@ -83,7 +83,7 @@ def _sample(table: FeatureTable, shares: np.ndarray) -> np.ndarray:
 
 
 def _levels(band_features: np.ndarray) -> np.ndarray:
-    levels = band_features[:, :BANDS]
+    levels = band_features[:, :LEVELS]
     return np.maximum(levels, levels.max(axis=1, keepdims=True) - FLOOR_DB)
 
 
@@ -94,4 +94,4 @@ def _distance_db(levels: np.ndarray, examples: np.ndarray) -> np.ndarray:
     for start in range(0, len(levels), 256):
         rows = slice(start, start + 256)
         nearest[rows] += np.min(lengths - 2 * levels[rows] @ examples.T, axis=1)
-    return np.sqrt(np.maximum(nearest, 0) / BANDS)
+    return np.sqrt(np.maximum(nearest, 0) / LEVELS)

@@ -17,10 +17,10 @@ from bearing_rul.models.familiarity import START, Youth
 from bearing_rul.models.forecasting.alarm import Alarm, learn_limits
 from bearing_rul.models.forecasting.analogues import Analogues
 from bearing_rul.models.forecasting.boosting import Boosted
-from bearing_rul.models.forecasting.familiarity import BETWEEN, SOUND, WORN, Familiarity
 from bearing_rul.models.forecasting.history import COLUMNS, History
 from bearing_rul.models.forecasting.moments import Moments, describe
 from bearing_rul.models.forecasting.remaining import RemainingLife
+from bearing_rul.models.forecasting.resemblance import BETWEEN, SOUND, WORN, Resemblance
 from bearing_rul.models.forecasting.wear import Wear
 from bearing_rul.models.lifetimes import LifetimeLaw
 
@@ -57,7 +57,7 @@ class Forecaster:
         wear = Wear(*(state[name] for name in Wear._fields))
         self.remaining = RemainingLife(analogues, law, step_s, int(failures), wear, (early, late))
         self.boosted = Boosted(*(state[name] for name in Boosted._fields))
-        self.familiarity = Familiarity(*(state[name] for name in Familiarity._fields))
+        self.resemblance = Resemblance(*(state[name] for name in Resemblance._fields))
         self.youth = Youth(*(state[name] for name in Youth._fields))
         self.limits_db = state["limits_db"]
 
@@ -101,7 +101,7 @@ class Forecaster:
             **remaining.analogues._asdict(),
             **remaining.wear._asdict(),
             **Boosted.fit(inputs, share, rng)._asdict(),
-            **Familiarity.fit(trends, stages)._asdict(),
+            **Resemblance.fit(trends, stages)._asdict(),
             **Youth.fit([life.table for life in lives])._asdict(),
         }
         return cls(options, state)
@@ -148,7 +148,7 @@ class Tracker:
         self, values: np.ndarray, age_s: np.ndarray, horizon_s: float | None
     ) -> dict[str, np.ndarray]:
         trends = self.history.advance(values, age_s)
-        remaining, familiarity = self.model.remaining, self.model.familiarity
+        remaining, resemblance = self.model.remaining, self.model.resemblance
         late = remaining.starts_late(self.history.first_age_s)
         inputs = describe(trends, remaining.step_s)
         leaves = remaining.analogues.leaves(inputs, late=late)
@@ -156,8 +156,8 @@ class Tracker:
         hours = remaining.predict(inputs, leaves, trends.age_s, late=late, horizon_s=horizon_s)
 
         raised, alarm = self.alarm.advance(trends)
-        start_distance, worn_start = familiarity.judge(trends.start)
-        distance, worn = familiarity.judge(trends.recent)
+        start_distance, worn_start = resemblance.judge(trends.start)
+        distance, worn = resemblance.judge(trends.recent)
         # Damage takes a bearing to new levels; that does not make it another kind of bearing.
         unfamiliar = (start_distance > 1) | ((distance > 2) & ~raised)
         said_new = worn_start & (not late)

@@ -4,7 +4,7 @@ import pandas as pd
 
 from bearing_rul.core import project
 from bearing_rul.core.bearing import Bearing
-from bearing_rul.core.files import read_json, replacing, write_json
+from bearing_rul.core.files import replacing, write_json
 from bearing_rul.core.recording import FeatureTable
 from bearing_rul.core.tables import write_csv
 from bearing_rul.evaluation import forecast, tables
@@ -46,12 +46,11 @@ def main() -> None:
 
 def _predictions(variants: list[str]) -> pd.DataFrame:
     parts = [
-        pd.read_parquet(project.MODELS / variant / fit["path"] / "predictions.parquet").assign(
+        pd.read_parquet(folder / "predictions.parquet").assign(
             protocol=fit["protocol"], variant=variant, seed=fit["seed"]
         )
         for variant in variants
-        for fit in read_json(project.MODELS / variant / "variant.json")["fits"]
-        if fit["scored"]
+        for fit, folder in project.scored_fits(variant)
     ]
     table = pd.concat(parts, ignore_index=True)
     # The baselines are ready for `development`, but it is shown only where it was asked for.

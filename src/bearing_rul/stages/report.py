@@ -48,16 +48,15 @@ def _kept(variants: list[str]) -> float:
     """The share of real snapshots that paper B's model trained on."""
     if papers.OWN_MODEL["B"] not in variants:
         return papers.KEPT
-    record = read_json(project.MODELS / papers.OWN_MODEL["B"] / "variant.json")
-    return record["params"]["subsample"].get("fraction", 1)
+    return project.read_variant(papers.OWN_MODEL["B"])["params"]["subsample"].get("fraction", 1)
 
 
 def _losses(variants: list[str]) -> pd.DataFrame:
     rows = [
         (fit["protocol"], variant, fit["fold"], fit["seed"], step, loss)
         for variant in variants
-        for fit in read_json(project.MODELS / variant / "variant.json")["fits"]
-        if fit["scored"] and (path := project.MODELS / variant / fit["path"] / "loss.csv").exists()
+        for fit, folder in project.scored_fits(variant)
+        if (path := folder / "loss.csv").exists()
         for step, loss in pd.read_csv(path).to_numpy()
     ]
     return pd.DataFrame(rows, columns=["protocol", "variant", "fold", "seed", "step", "loss"])

@@ -10,7 +10,7 @@ import sys
 from bearing_rul.core.files import write_text
 from bearing_rul.stages.params import Params
 from bearing_rul.tracking.delivery import deliver
-from bearing_rul.tracking.history import RECEIPT, current_commit, file_receipt
+from bearing_rul.tracking.provenance import RECEIPT, current_commit, file_receipt
 from bearing_rul.tracking.results import Results, read_results
 from bearing_rul.tracking.store import StoreError
 

@@ -14,8 +14,8 @@ import pandas as pd
 
 from bearing_rul.core import project
 from bearing_rul.core.bearing import Bearing, Catalog
-from bearing_rul.core.code import code_fingerprint
 from bearing_rul.core.files import read_json, replacing, write_json, write_text
+from bearing_rul.core.fingerprint import code_fingerprint
 from bearing_rul.core.parallel import in_parallel
 from bearing_rul.core.progress import progress
 from bearing_rul.core.recording import FeatureTable
@@ -44,10 +44,12 @@ def main(name: str) -> None:
     jobs = (_job(label, one, plan, examples) for label, one in missing.items())
     for result in progress(in_parallel(fit, jobs), name, total=len(missing)):
         one = missing[result.name]
-        _save_results(folder / one.path, one, result, examples)
+        _save_results(folder / one.path, result, examples)
         _model(one, result, plan, catalog, examples).save(folder / one.path)
 
-    write_json(folder / "variant.json", _record(read_json(folder / "final" / CARD), plan))
+    write_json(folder / project.VARIANT_RECORD, _record(read_json(folder / "final" / CARD), plan))
+    for leftover in folder.rglob("*.partial"):  # of a run that was killed while it wrote
+        leftover.unlink()
     target = project.MODELS / name
     shutil.rmtree(target, ignore_errors=True)
     target.parent.mkdir(exist_ok=True)
@@ -93,7 +95,7 @@ def _job(label: str, one: Fit, plan: Plan, examples: Examples) -> FitJob:
     )
 
 
-def _save_results(folder: Path, one: Fit, result: FitResult, examples: Examples) -> None:
+def _save_results(folder: Path, result: FitResult, examples: Examples) -> None:
     if result.losses:
         lines = "".join(f"{step},{loss:.6g}\n" for step, loss in result.losses)
         write_text(folder / "loss.csv", f"step,loss\n{lines}")

@@ -6,8 +6,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from bearing_rul.tracking import outbox
-from bearing_rul.tracking.code import ARCHIVE, pack_code
-from bearing_rul.tracking.history import experiment_names
+from bearing_rul.tracking.archive import ARCHIVE, pack_code
+from bearing_rul.tracking.provenance import experiment_names
 from bearing_rul.tracking.results import Results
 from bearing_rul.tracking.store import Store, StoreError
 

@@ -13,7 +13,7 @@ from mlflow.entities import LoggedModelOutput, LoggedModelStatus, Run
 from mlflow.models import Model, ModelSignature
 from mlflow.types import ColSpec, ParamSchema, ParamSpec, Schema, TensorSpec
 
-from bearing_rul.tracking.code import ARCHIVE, package_in
+from bearing_rul.tracking.archive import ARCHIVE, package_in
 from bearing_rul.tracking.results import VariantRun
 
 LIBRARIES = "mlflow EMD-signal numba numpy pandas pydantic safetensors scipy torch tqdm"

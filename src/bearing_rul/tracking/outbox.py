@@ -9,7 +9,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from bearing_rul.core.files import read_json, write_json
-from bearing_rul.tracking.code import ARCHIVE, pack_code
+from bearing_rul.tracking.archive import ARCHIVE, pack_code
 from bearing_rul.tracking.results import Results
 from bearing_rul.tracking.store import Store
 

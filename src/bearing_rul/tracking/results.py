@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from bearing_rul.core.files import read_json
-from bearing_rul.core.project import METRICS, MODELS
+from bearing_rul.core.project import METRICS, MODELS, read_variant
 from bearing_rul.core.settings import Settings
 from bearing_rul.core.tables import csv_text, read_csv
 from bearing_rul.evaluation.scores import SCORES, ranking
@@ -70,7 +70,7 @@ def _variant(
     name: str, tables: dict[str, pd.DataFrame], shared: dict[str, Any], lsgan: dict[str, Any]
 ) -> VariantRun:
     folder = MODELS / name
-    record = read_json(folder / "variant.json")
+    record = read_variant(name)
     generated = {"lsgan": lsgan} if record["params"]["regime"] == "lsgan" else {}
     params = _flat(record["params"] | shared | generated)
     own = {key: table[table["variant"] == name] for key, table in tables.items()}

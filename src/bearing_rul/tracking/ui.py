@@ -45,4 +45,5 @@ def serve(port: int) -> None:
     command += ["--workers", "1", "--uvicorn-opts", "--log-level warning"]
     settings = OFFLINE | {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
     environment = {k: v for k, v in os.environ.items() if k != "MLFLOW_TRACKING_URI"} | settings
+    os.chdir(sys.prefix)  # the server imports from the current folder, which may hold a `yaml.py`
     os.execve(sys.executable, command, environment)

@@ -16,7 +16,7 @@ HEADROOM_DB = 3.0
 CAUTION = 1.15  # a close call between sound and worn goes to worn
 
 
-class Familiarity(NamedTuple):
+class Resemblance(NamedTuple):
     levels: np.ndarray  # (moments, COLUMNS) in dB
     stage: np.ndarray  # (moments,)
     reach_db: np.ndarray  # (1,): the root mean square distance up to which levels are familiar

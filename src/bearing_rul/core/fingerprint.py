@@ -11,7 +11,8 @@ def code_fingerprint() -> str:
     """Changes with any edit to the package's source, and not with where it is installed."""
     root, digest = Path(__file__).parents[1], sha256()
     for name in sorted(path.relative_to(root).as_posix() for path in root.rglob("[!.]*.py")):
-        digest.update(f"{name}\n{(root / name).read_text('utf-8')}".encode())
+        if not name.startswith("template/"):  # what a wheel holds for `init`, and a project lacks
+            digest.update(f"{name}\n{(root / name).read_text('utf-8')}".encode())
     # A build tag such as +cpu may differ between a laptop and its GPU workers.
     versions = ", ".join(f"{name} {version(name).partition('+')[0]}" for name in LIBRARIES)
     return f"source {digest.hexdigest()[:16]}, {versions}"
