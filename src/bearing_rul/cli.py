@@ -3,6 +3,7 @@
 import argparse
 import logging
 import warnings
+from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
 
@@ -93,7 +94,7 @@ def _add_recording(command: argparse.ArgumentParser) -> None:
     group = command.add_argument_group(
         "reading", "for what the files do not state; PHM2012 and XJTU-SY folders need none"
     )
-    for flag, keyword, kind, metavar, text in [
+    options: list[tuple[str, str, Callable[[str], object], str, str]] = [
         ("sample-rate", "sample_rate_hz", float, "HZ", "samples a second"),
         ("channel", "channel", str, "NAME|NUMBER", "the column to read, from 1"),
         ("interval", "interval_s", _duration, "TIME", "between snapshots, such as 10s or 10min"),
@@ -111,7 +112,8 @@ def _add_recording(command: argparse.ArgumentParser) -> None:
         ),
         ("number-step", "number_step", int, "N", "how far file numbers advance in one interval"),
         ("stopped-below", "stopped_below_g", float, "G", "the RMS below which the machine stands"),
-    ]:
+    ]
+    for flag, keyword, kind, metavar, text in options:
         group.add_argument(
             f"--{flag}",
             dest=keyword,

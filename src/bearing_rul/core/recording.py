@@ -50,7 +50,7 @@ class Timeline:
     def load(cls, path: Path) -> Self:
         arrays, header = read_arrays(path)
         arrays["quality"] = np.array(QUALITIES)[arrays["quality"]]
-        return cls(**header, **arrays)
+        return cls(**(header | arrays))
 
     def _arrays(self) -> dict[str, np.ndarray]:
         return {name: value for name, value in vars(self).items() if isinstance(value, np.ndarray)}
