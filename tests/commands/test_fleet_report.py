@@ -170,6 +170,30 @@ def test_each_file_is_read_once_and_memory_holds_one_batch(run, tmp_path, monkey
     assert [reads[path] for path in sorted(reads)[1:]] == [1] * 299  # the first sets the rate
 
 
+def test_a_loop_of_links_and_a_name_escaped_as_in_json_do_no_harm(run, tmp_path):
+    fleet = save_fleet(tmp_path, {"a": (rig.life(20, 80)[:3], {}), "loop": ([], {})})
+    (tmp_path / "b1").rmdir()
+    (tmp_path / "b1").symlink_to("b1")
+    fleet.write_text(fleet.read_text().replace("name: a", 'name: "\\ud842\\udfb7"'))
+    table, _ = run(fleet=fleet)
+    assert table["state"].to_dict() == {"loop": "unreadable", "\U00020bb7": "healthy"}
+    with pytest.raises(SystemExit, match="no such file or folder"):
+        cli.main(["features", str(tmp_path / "b1")])
+
+
+def test_predict_reads_the_channel_that_trained_the_model(site, tmp_path, capsys):
+    saved = SavedModel.load(site / "constant")
+    snapshot = rig.life(20, 80)[0]
+    np.savez(path := tmp_path / "1.npz", horizontal=snapshot * 0, vertical=snapshot, fs=25600)
+    for dataset in ("phm2012", "custom"):
+        card = saved.card.model_copy(update={"channel": "vertical", "dataset": dataset})
+        saved._replace(card=card).save(tmp_path / dataset)
+    cli.main(["predict", str(tmp_path / "phm2012"), str(path)])
+    assert pd.read_csv(io.StringIO(capsys.readouterr().out))["quality"].tolist() == ["ok"]
+    with pytest.raises(SystemExit, match="give --channel"):
+        cli.main(["predict", str(tmp_path / "custom"), str(path)])
+
+
 def test_no_input_is_overwritten(run, site, tmp_path):
     fleet = tmp_path / "odd.html"
     fleet.write_text("bearings: [{name: a, status: running, folder: a.html}]")

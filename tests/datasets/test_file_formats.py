@@ -28,7 +28,9 @@ def write_tdms(path):
 
 def write_mat73(path):
     with h5py.File(path, "w", userblock_size=512) as file:
-        file["run/x"], file["run/y"], file["run/Fs"] = X[None], Y[None], [[float(RATE)]]
+        file["run/x"], file["run/y"], file["run/Fs"] = X[None], Y[None] * 1000, [[float(RATE)]]
+        file["run/unit"] = np.array([[ord("m")], [ord("g")]], np.uint16)
+        file["run/unit"].attrs["MATLAB_class"] = np.bytes_("char")
     with path.open("r+b") as file:
         file.write(b"MATLAB 7.3 MAT-file")
 
@@ -163,9 +165,10 @@ LABVIEW = (
         "t_s\ta [\u33a8]\n",
         "# units = m/s^2\nt_s\ta\n",
         "t_s\ta\nUnit\tm/s2\n",
+        "Units:\ts\tm/s2\nt\ta\n",
         LABVIEW.format("m/s^2"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_unit_counts_wherever_the_header_states_it(tmp_path, header):
     lines = [f"{t:.6f}\t{y * 9.80665}\n" for t, y in zip(T, Y, strict=True)]

@@ -57,6 +57,10 @@ def test_times_in_names_give_uneven_ages(tmp_path, spelling):
     [
         (["01.02.2024", "02.02.2024"], "--time-format", {"time_format": "%d.%m.%Y"}, [0, 86_400]),
         (["20240101_0001", "20240101_0002"], "--time-format", {"time_format": "%Y%m%d"}, [0, 10]),
+        (["24-03-18_1459", "24-03-18_1500"], "leap", {"time_format": "%y-%m-%d_%H%M"}, [0, 60]),
+        (["2024031823", "2024031900"], "leap", {"time_format": "%Y%m%d%H"}, [0, 3600]),
+        (["240331", "240401"], "leap", {"time_format": "%y%m%d"}, [0, 86_400]),
+        (["59.csv", "100.csv"], "--number-step", {"number_step": 1}, [0, 410]),
         (["0.csv", "5.csv", "10.csv"], "--number-step", {"number_step": 5}, [0, 10, 20]),
         (["a1_1", "a1_2", "a2_1", "a2_2"], "--files", {"files": "A2_*"}, [0, 10]),
         (["x1", "x2", "y1", "y2"], "--files", {"files": "y*"}, [0, 10]),
@@ -107,6 +111,11 @@ def test_a_damaged_file_is_reported_and_the_others_are_read(tmp_path, caplog):
     assert recording.quality.tolist() == ["non_finite", "ok", "non_finite", "ok"]
     assert "1.csv: the file is empty" in caplog.text
     assert "3.csv: it has 100 of 128 samples" in caplog.text
+
+
+def test_a_file_of_overload_values_is_not_taken_for_counts(tmp_path):
+    fill(tmp_path, ["1.csv", "2.csv"], [0.5, 1e30])
+    assert read_recording(tmp_path, **OPTIONS).quality.tolist() == ["ok", "non_finite"]
 
 
 def test_a_short_first_file_does_not_cut_the_others_unasked(tmp_path):

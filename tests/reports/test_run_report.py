@@ -82,7 +82,7 @@ def test_any_name_stays_text_with_baselines_alone_and_the_bytes_repeat(tmp_path,
     page = Page(project.METRICS / "report.html")
     assert page.is_inert and "SIMULATED" not in page.text
     assert ["Variant", *sorted(names)] in page.rows
-    for words in ("tests no claim", "none was generated", "never scored: 1"):
+    for words in ("tests no claim", "none was generated", "never scored: 1", "one channel each"):
         assert words in page.text
     stems = ("per_bearing", "claims", "forecast_summary")
     text = readme(catalog, "quick", {n: read_csv(project.METRICS / f"{n}.csv") for n in stems})

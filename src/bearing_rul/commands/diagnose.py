@@ -8,11 +8,17 @@ from bearing_rul.commands.recording import batches
 from bearing_rul.commands.terminal import print_table
 from bearing_rul.core.settings import parse
 from bearing_rul.dsp.geometry import Geometry
-from bearing_rul.features.diagnosis import diagnose
+from bearing_rul.features.diagnosis import MEASURES, diagnose
+
+SPARE = [
+    *(name for name in MEASURES if name.endswith(("_harmonics", "_sidebands"))),
+    "fault_hz",
+    *(name for name in reversed(MEASURES) if name.endswith("_db")),
+]
 
 
 def main(arguments: Namespace) -> None:
     geometry = parse(Geometry, arguments.geometry, source="--geometry")
     parts = batches(arguments, need_age=False)
     tables = [diagnose(part, rpm=arguments.rpm, geometry=geometry) for part in parts]
-    print_table(pd.concat(tables, ignore_index=True), arguments.format)
+    print_table(pd.concat(tables, ignore_index=True), arguments.format, spare=SPARE)

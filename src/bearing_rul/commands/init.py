@@ -1,5 +1,6 @@
 """`bearing-rul init`."""
 
+import os
 import shlex
 import shutil
 import sys
@@ -29,7 +30,7 @@ MAY_BE_THERE = {".venv", ".DS_Store"}
 
 
 def main(arguments: Namespace) -> None:
-    folder = arguments.folder.resolve()
+    folder = Path(os.path.realpath(arguments.folder))
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{arguments.folder} is a file; name a new or empty folder")
     if folder.exists() and (there := {path.name for path in folder.iterdir()} - MAY_BE_THERE):

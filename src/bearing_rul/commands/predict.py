@@ -10,7 +10,10 @@ from bearing_rul.prediction import load_model
 
 def main(arguments: Namespace) -> None:
     model = load_model(arguments.model)
-    table = model.predict(batches(arguments, need_age=True), horizon_s=arguments.horizon)
+    # A fleet may choose each bearing's channel, so its model cannot say which one is meant.
+    channel = None if model.card.dataset == "custom" else model.card.channel
+    parts = batches(arguments, need_age=True, preferred_channel=channel)
+    table = model.predict(parts, horizon_s=arguments.horizon)
     print_table(table, arguments.format)
     faults = table["quality"][table["quality"] != "ok"].value_counts()
     if len(faults):

@@ -1,5 +1,6 @@
 """The recording that a command line names."""
 
+import math
 from argparse import Namespace
 from collections.abc import Iterable
 from dataclasses import fields
@@ -7,9 +8,14 @@ from dataclasses import fields
 from bearing_rul.core.progress import progress
 from bearing_rul.core.recording import Recording
 from bearing_rul.datasets.options import ReadOptions
-from bearing_rul.datasets.reading import read_batches
+from bearing_rul.datasets.reading import Reader
 
 
-def batches(arguments: Namespace, *, need_age: bool) -> Iterable[Recording]:
+def batches(
+    arguments: Namespace, *, need_age: bool, preferred_channel: str | None = None
+) -> Iterable[Recording]:
     given = {f.name: getattr(arguments, f.name) for f in fields(ReadOptions) if f.name in arguments}
-    return progress(read_batches(arguments.path, need_age=need_age, **given), "reading")
+    options = ReadOptions(need_age=need_age, preferred_channel=preferred_channel, **given)
+    reader = Reader(arguments.path, options)
+    total = math.ceil(len(reader.series.names) / reader.batch_size)
+    return progress(reader.batches(), "reading", total=total)

@@ -1,5 +1,6 @@
 """`bearing-rul report`."""
 
+import os
 import sys
 from argparse import Namespace
 from pathlib import Path
@@ -48,7 +49,7 @@ def _check_target(out: Path, fleet: Fleet) -> None:
     if out.suffix.lower() not in (".html", ".htm") or out.is_dir():
         raise InputError(f"--out must name a file that ends in .html, got {out}")
     inputs = [fleet.path, *(entry.folder for entry in fleet.bearings)]
-    if out.resolve() in {path.resolve() for path in inputs}:
+    if os.path.realpath(out) in map(os.path.realpath, inputs):
         raise InputError(f"--out: {out} is one of the report's inputs; name another file")
 
 

@@ -3,6 +3,7 @@
 import os
 import shutil
 import sys
+from collections.abc import Sequence
 
 import pandas as pd
 
@@ -12,12 +13,15 @@ CELLS_AT_ONCE = 500_000
 MOST_COLUMNS = 24  # at a terminal
 
 
-def print_table(table: pd.DataFrame, form: str | None) -> None:
-    """`form` is table, csv or json; by default, a table at a terminal and CSV when piped."""
+def print_table(table: pd.DataFrame, form: str | None, *, spare: Sequence[str] = ()) -> None:
+    """`form` is table, csv or json; by default, a table at a terminal and CSV when piped.
+
+    The `spare` columns give way, the first one first, where a terminal is too narrow.
+    """
     form = form or ("table" if sys.stdout.isatty() else "csv")
     try:
         if form == "table":
-            _print_aligned(table)
+            _print_aligned(table, spare)
         else:
             _print_in_parts(table, form)
         sys.stdout.flush()
@@ -25,15 +29,23 @@ def print_table(table: pd.DataFrame, form: str | None) -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
-def _print_aligned(table: pd.DataFrame) -> None:
-    shown = table
-    if table.shape[1] > MOST_COLUMNS:
-        shown = table.iloc[:, : max(shutil.get_terminal_size().columns // 18, 4)]
-    print(shown.astype(object).map(_cell).to_string(index=False))
-    if shown is not table:
-        print(
-            f"{shown.shape[1]} of {table.shape[1]} columns; --format csv gives all", file=sys.stderr
-        )
+def _print_aligned(table: pd.DataFrame, spare: Sequence[str]) -> None:
+    room = shutil.get_terminal_size().columns
+    shown = table.iloc[:, : max(room // 18, 4)] if table.shape[1] > MOST_COLUMNS else table
+    shown = shown.astype(object).map(_cell)
+    # Notes are long and repeat, so each is printed once, below.
+    notes = [note for note in shown["note"].unique() if note] if "note" in shown else []
+    marks = {note: f"[{number}]" for number, note in enumerate(notes, 1)}
+    shown = shown.replace({"note": marks}) if marks else shown
+    widths = {name: max([len(str(name)), *map(len, shown[name])]) + 1 for name in shown}
+    for name in spare:
+        if sys.stdout.isatty() and sum(widths.values()) > room:
+            del widths[name]
+    print(shown[list(widths)].to_string(index=False))
+    for note, mark in marks.items():
+        print(mark, note)
+    if len(widths) < table.shape[1]:
+        print(f"{len(widths)} of {table.shape[1]} columns; --format csv gives all", file=sys.stderr)
 
 
 def _cell(value: object) -> str:

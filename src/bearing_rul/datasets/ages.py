@@ -9,6 +9,9 @@ from bearing_rul.core.errors import InputError
 from bearing_rul.datasets.options import ReadOptions
 from bearing_rul.datasets.ordering import Series
 
+# The last two digits before and after an hour, a day or a month ends.
+_CARRIES = {(59, 0), (23, 0), *((day, 1) for day in range(28, 32))}
+
 
 class Calendar:
     """When each file was recorded, in seconds from the first, less the declared stops."""
@@ -71,12 +74,25 @@ class Calendar:
                 f" {options.spell('number_step')}, the rise in one interval: 1 if the files between"
                 f" are missing. If the numbers are times, give {options.spell('time_format')}"
             )
+        elif options.number_step is None and (leap := _leap_of_a_clock(numbers)):
+            problem = (
+                f"the numbers of its files leap from {leap[0]} to {leap[1]}, as times do. Give"
+                f" {options.spell('time_format')}, such as %y-%m-%d_%H%M; or, if the files between"
+                f" are missing, 1 as {options.spell('number_step')}"
+            )
         else:
             step_s = options.interval_s / (options.number_step or 1)
             return [(number - numbers[0]) * step_s for number in numbers]
         if options.need_age:
             raise InputError(f"{self._path}: {problem}")
         return [math.nan] * len(numbers)
+
+
+def _leap_of_a_clock(numbers: list[int]) -> tuple[int, int] | None:
+    """Two neighbours such as 1459 and 1500, if no number ends in 60 or more."""
+    if any(number % 100 >= 60 for number in numbers):
+        return None
+    return next(((a, b) for a, b in pairwise(numbers) if (a % 100, b % 100) in _CARRIES), None)
 
 
 class HourMeter:

@@ -1,6 +1,7 @@
 """A fleet: bearings, their folders and their fates, as one fleet.yaml describes them."""
 
 import math
+import os
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
@@ -92,12 +93,12 @@ def read_fleet(path: str | Path) -> Fleet:
     path = Path(path)
     bearings = tuple(_entry(path, keys) for keys in read_entries(path))
     names: dict[str, Entry] = {}
-    folders: dict[Path, Entry] = {}
+    folders: dict[str, Entry] = {}
     for entry in bearings:
         # Files are named after bearings, and some file systems ignore letter case.
         if names.setdefault(normalize("NFKC", entry.name).casefold(), entry) is not entry:
             raise InputError(f"{path}: two bearings are named {entry.name!r}")
-        other = folders.setdefault(entry.folder.resolve(), entry)
+        other = folders.setdefault(os.path.realpath(entry.folder), entry)
         if other is not entry:
             raise InputError(
                 f"{path}: {other.name!r} and {entry.name!r} have the same folder, {entry.folder}."

@@ -42,6 +42,8 @@ _Loader.add_implicit_resolver("tag:yaml.org,2002:null", re.compile("^(~|null|)$"
 
 def read_entries(path: Path) -> list[dict[str, Any]]:
     """Each bearing's keys with their checked values, the defaults filled in."""
+    if path.is_dir():
+        raise InputError(f"{path}: it is a folder; name the fleet's file, such as fleet.yaml")
     if not path.is_file():
         raise InputError(f"{path}: there is no such file; docs/fleet.md shows how to write one")
     if path.stat().st_size > MAX_BYTES:
@@ -110,7 +112,8 @@ def _values(keys: dict[str, Any]) -> dict[str, Any]:
 def _text(value: Any) -> str:
     if not isinstance(value, str) or not 0 < len(value.strip()) <= 1000 or "\0" in value:
         raise InputError("expected one short value")
-    return value.strip()
+    # JSON, which is YAML too, escapes a rare character as two halves that PyYAML leaves apart.
+    return value.strip().encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def _quantity(**units: float) -> Callable[[str], float]:

@@ -26,7 +26,8 @@ _DATES = (
     r"(?P<either>\d\d?)(?P<gap>[-_./ ])(?P<other>\d\d?)(?P=gap)" + _YEAR,
 )
 _PATTERNS = [re.compile(r"(?<!\d)" + date + _CLOCK, re.IGNORECASE) for date in _DATES]
-_UNIX = re.compile(r"(?<!\d)([12]\d{9})(?:\.(\d{1,9})|((?:\d{3}){1,3}))?(?!\d)")
+# Ten digits that start with 2 are a date and a time of day, such as 2403181430, until 2033.
+_UNIX = re.compile(r"(?<!\d)(1\d{9})(?:\.(\d{1,9})|((?:\d{3}){1,3}))?(?!\d)")
 
 
 @dataclass(frozen=True)

@@ -41,9 +41,9 @@ class ReadOptions:
     number_step: int | None = None
     stopped_below_g: float | None = None
     need_age: bool = True
+    preferred_channel: str | None = None  # of several, where `channel` is not given
     # Set by a fleet only:
     stops: tuple[tuple[datetime, datetime], ...] = ()
-    preferred_channel: str | None = None
     fleet_file: str | None = None
 
     def __post_init__(self) -> None:

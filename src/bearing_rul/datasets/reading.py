@@ -53,8 +53,8 @@ class Reader:
     """A recording whose files are listed. The first readable one sets the rate and the length."""
 
     def __init__(self, path: Path, options: ReadOptions, name: str | None = None) -> None:
-        self.name = name or path.resolve().name
         self.series = find_series(path, options)
+        self.name = name or path.resolve().name
         self._folder = path.parent if path.is_file() else path
         self._public: ModuleType | None = None
         self.options = options
@@ -72,14 +72,14 @@ class Reader:
                 f"{self._folder / self._first_name}: it states a sample rate of {rate_hz:g} Hz,"
                 f" and the limits are {MIN_RATE_HZ} Hz and {MAX_RATE_HZ / 1e6:g} MHz"
             )
+        self.batch_size = min(max(BATCH_SAMPLES // self.samples, 1), BATCH_SNAPSHOTS)
         self.sample_rate_hz = float(f"{rate_hz:.12g}")  # TDMS gives 25600 as 1 / 3.90625e-05
         self._check(self._first_name, first)
         self.calendar = Calendar(path, self.series, self.options)
 
     def batches(self, count: int | None = None) -> Iterator[Recording]:
         """The first `count` snapshots, or all of them."""
-        names = self.series.names[:count]
-        size = min(max(BATCH_SAMPLES // self.samples, 1), BATCH_SNAPSHOTS)
+        names, size = self.series.names[:count], self.batch_size
         inspect = Inspector(self.options.stopped_below_g)
         meter = HourMeter(self.options.start_age_s)
         damaged = 0
@@ -185,8 +185,10 @@ class Reader:
         except DamagedError as fault:
             return fault.with_traceback(None)
         if len(snapshot.samples) < self.samples:
-            length = len(snapshot.samples)
-            return DamagedError(f"{self._folder / name}: it has {length} of {self.samples} samples")
+            return DamagedError(
+                f"{self._folder / name}: it has {len(snapshot.samples)} of {self.samples} samples"
+                f" (if lengths differ by design, give {self.options.spell('samples')})"
+            )
         return snapshot.samples[: self.samples].copy()
 
     def _check(self, name: str, snapshot: Snapshot) -> None:

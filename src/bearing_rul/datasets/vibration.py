@@ -176,5 +176,5 @@ def _are_counts(values: np.ndarray | None) -> bool:
     assert values is not None
     if (values[:MIN_SAMPLES] % 1 > 0).any():
         return False
-    # A dead sensor's few values say nothing about the unit.
-    return not (values % 1 > 0).any() and len(np.unique(values[np.isfinite(values)])) > 3
+    # A dead sensor's few values say nothing about the unit, nor do those beyond any converter's.
+    return not (values % 1 > 0).any() and len(np.unique(values[np.abs(values) < 2.0**32])) > 3

@@ -18,7 +18,7 @@ def readme(catalog: Catalog, budget: str, results: dict[str, pd.DataFrame]) -> s
         f"# Results on {catalog.dataset}, budget {_text(budget)}",
         "Written by `bearing-rul publish`. To run it again, copy [params.yaml](params.yaml) to the "
         "project's root and run `dvc repro`.",
-        _text(f"Channel {catalog.channel}. {tables.bearings_used(catalog)}"),
+        _text(f"{tables.channel_used(catalog).capitalize()}. {tables.bearings_used(catalog)}"),
         "![Predicted and true share of life left](headline.png)",
     ]
     parts += ["## Ranking", tables.RANKING, *tables.rankings(per_bearing).values(), *six]

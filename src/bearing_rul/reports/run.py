@@ -78,7 +78,7 @@ def _facts(results: Results) -> str:
     catalog, real = results.catalog, results.real
     survivors = sum(not bearing.failed for bearing in catalog.bearings)
     facts = [
-        f"{len(catalog.bearings)} bearings, channel {catalog.channel}, in snapshots of "
+        f"{len(catalog.bearings)} bearings, {tables.channel_used(catalog)}, in snapshots of "
         f"{real.snapshots.shape[1]:,} samples at {real.sample_rate_hz:,g} Hz.",
         f"Not failed, and so never scored: {survivors}." if survivors else "",
         "Splits are by bearing, and no prediction looks ahead.",

@@ -111,7 +111,9 @@ def errors(title: str, name: str, rows: pd.DataFrame, protocol: str) -> Figure:
             series.append(Series(seeds, [-row] * len(seeds), charts.INK, "one seed", "dots", 5))
         size = (510, 56 + 21 * len(order))
         drawn.append(Chart(str(measure).upper(), series, rows=order, size=size))
-    caption = f"Under {protocol}: means over {rows['bearing'].nunique()} bearings. Lower is better."
+    count = rows["bearing"].nunique()
+    over = f"means over {count} bearings" if count > 1 else "one bearing"
+    caption = f"Under {protocol}: {over}. Lower is better."
     return Figure(title, caption, drawn, columns=2, name=name)
 
 

@@ -66,6 +66,11 @@ def by_protocol(frame: pd.DataFrame) -> dict[str, pd.DataFrame]:
     return {name: groups[name].drop(columns="protocol") for name in PROTOCOLS if name in groups}
 
 
+def channel_used(catalog: Catalog) -> str:
+    """A fleet's files and keys decide before `extract.channel` does."""
+    return "one channel each" if catalog.dataset == "custom" else f"channel {catalog.channel}"
+
+
 def bearings_used(catalog: Catalog) -> str:
     names = [bearing.name for bearing in catalog.bearings]
     total = len(names) + len(catalog.unused)

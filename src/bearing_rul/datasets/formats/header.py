@@ -22,8 +22,8 @@ def headed_columns(above: list[list[str]], dialect: Dialect, width: int) -> list
             others.append(row)
         elif len(different := set(given) - {""}) == 1:
             file_unit = different.pop()
-        elif len(row) >= width:
-            units = given[:width]
+        elif len(row) >= width:  # the label takes the first column's place, or stands before it
+            units = given[1 : width + 1] if any(given[width:]) else given[:width]
     fitting = [r[:width] if len(r) >= width and not any(r[width + 1 :]) else [] for r in others]
     upper, names = [[], [], *fitting][-2:]
     if upper and _are_units(names):
