@@ -54,6 +54,8 @@ def test_1_no_fold_trains_on_a_bearing_that_it_scores(seed):
 
 def test_1_and_4_a_scored_bearing_shapes_no_scaler_gan_epoch_or_weight(small_project, tmp_path):
     project, variants = small_project.copy(tmp_path / "p"), ["age_only", "cbam_cnn_lstm", "lstm"]
+    project.stage("train", "forecaster")
+    untouched, variants = project.copy(tmp_path / "untouched"), [*variants, "forecaster"]
     path = project.path / f"data/recordings/{SCORED}.safetensors"
     recording = Recording.load(path)
     replace(recording, snapshots=recording.snapshots[::-1] * 3).save(path)
@@ -64,7 +66,7 @@ def test_1_and_4_a_scored_bearing_shapes_no_scaler_gan_epoch_or_weight(small_pro
             ("weights.safetensors", HOLDOUT, True),
             ("model.json", "final", False),
         ]:
-            before, after = (fit_file(p, variant, name, fit) for p in (small_project, project))
+            before, after = (fit_file(p, variant, name, fit) for p in (untouched, project))
             assert (before == after) == same, (variant, fit)
 
 

@@ -1,5 +1,6 @@
 """Stages that are killed, interrupted or out of space."""
 
+import glob
 import json
 import os
 import resource
@@ -29,6 +30,12 @@ def start(project, *command):
     )
 
 
+def matches(folder, pattern):
+    """Unlike `Path.glob`, this copes with folders that vanish meanwhile."""
+    found = glob.glob(pattern, root_dir=folder, recursive=True, include_hidden=True)  # noqa: PTH207
+    return [folder / name for name in found]
+
+
 def files(folder):
     return {p.relative_to(folder): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
 
@@ -36,9 +43,9 @@ def files(folder):
 def stop_training(project, stop):
     """Stop `train` once it has finished a fit, and see that its workers end too."""
     shutil.rmtree(project.path / "models/lstm", ignore_errors=True)
-    before = set(project.path.glob("data/unfinished/**/model.json"))
+    before = set(matches(project.path, "data/unfinished/**/model.json"))
     with start(project, sys.executable, "src/run.py", "train", "lstm") as process:
-        while not set(project.path.glob("data/unfinished/**/model.json")) - before:
+        while not set(matches(project.path, "data/unfinished/**/model.json")) - before:
             assert process.poll() is None
             time.sleep(0.01)
         workers = psutil.Process(process.pid).children(recursive=True)
@@ -87,10 +94,10 @@ def test_a_kill_in_each_stage_changes_no_result(small_project, tmp_path):
         "report": (project.path / "metrics/figures", "**/*.png*"),
     }
     for stage, (folder, pattern) in signs.items():
-        for old in folder.glob(pattern):
+        for old in matches(folder, pattern):
             old.unlink()
         with start(project, "dvc", "repro", "--single-item", "--force", stage) as process:
-            while process.poll() is None and not any(folder.glob(pattern)):
+            while process.poll() is None and not any(matches(folder, pattern)):
                 time.sleep(0.001)
             with suppress(ProcessLookupError):
                 os.killpg(process.pid, signal.SIGKILL)
