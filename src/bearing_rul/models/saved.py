@@ -53,7 +53,7 @@ class SavedModel(NamedTuple):
             folder = folder / "final"
         path = folder / CARD
         if not path.is_file():
-            raise InputError(f"{folder} is not a saved model: it has no {CARD}")
+            raise InputError(f"{folder} is not a saved model, which is a folder with a {CARD}")
         try:
             content = dict(read_json(path))
             version, digest = int(content.pop("format_version")), content.pop("sha256", "")

@@ -54,7 +54,7 @@ def main() -> None:
         # This file differs whenever DVC looks, so the stage reruns each time.
         project.RECHECK.symlink_to("../.dvc/tmp/rwlock")
     else:
-        project.RECHECK.touch()
+        project.RECHECK.write_text("DVC sees all inputs.\n")
 
 
 def check(params: Params) -> None:
