@@ -37,6 +37,11 @@ def test_only_a_rise_past_the_tolerance_fails(rmse, verdict, fails):
     assert (change.verdict, change.fails) == (verdict, fails)
 
 
+def test_a_model_that_seeds_barely_move_is_held_more_tightly():
+    changes = compare(summary(forecaster=0.06, lstm=0.06), summary(forecaster=0.08, lstm=0.08))
+    assert [change.variant for change in changes if change.fails] == ["forecaster"]
+
+
 @pytest.mark.parametrize("after", [{}, summary(b=0.1), {"holdout": {"a": {"mae": 0.1}}}])
 def test_a_lost_protocol_variant_or_score_fails(after):
     assert [c.variant for c in compare(summary(a=0.2), after) if c.fails] == ["a"]

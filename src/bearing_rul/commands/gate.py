@@ -59,7 +59,7 @@ def _judge(before: Results | None, after: Results, base: str) -> tuple[bool, str
         text = f"Nothing was compared: {base} {cause}. These results are on {after.setting}."
         return True, f"{text}\n\n{markdown(compare({}, after.summary))}"
     changes = compare(before.summary, after.summary)
-    text = f"Against {base}, on {after.setting}. RMSE may rise by {TOLERANCE}."
+    text = f"Against {base}, on {after.setting}. A network's RMSE may rise by {TOLERANCE}."
     return not any(change.fails for change in changes), f"{text}\n\n{markdown(changes)}"
 
 

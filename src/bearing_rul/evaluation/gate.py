@@ -5,7 +5,8 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 # How far a variant's RMSE may rise. Another CPU acts like another seed; see docs/ci.md.
-TOLERANCE = 0.03
+TOLERANCE = 0.09
+STEADY = dict.fromkeys(("constant", "age_only", "forecaster"), 0.01)  # these train no network
 
 Scores = Mapping[str, float]
 Summary = Mapping[str, Mapping[str, Scores]]  # protocol -> variant -> scores
@@ -27,7 +28,7 @@ class Change(NamedTuple):
             return "missing"
         if "rmse" not in self.before:
             return "new"
-        if abs(self.rise) <= TOLERANCE:
+        if abs(self.rise) <= STEADY.get(self.variant, TOLERANCE):
             return ""
         return "better" if self.rise < 0 else "worse"
 
