@@ -104,7 +104,11 @@ def test_a_kill_in_each_stage_changes_no_result(small_project, tmp_path):
         assert process.returncode == -signal.SIGKILL, stage
         project.run("dvc", "repro", stage)
     for folder in ("data/recordings", "data/features", "data/synthesized", "models", "metrics"):
-        assert files(project.path / folder) == files(small_project.path / folder), folder
+        # A kill may leave a temporary file, which neither git nor DVC nor any stage reads.
+        found = {p: c for p, c in files(project.path / folder).items() if p.suffix != ".partial"}
+        assert found.keys() == files(small_project.path / folder).keys()
+        assert [p for p, c in files(small_project.path / folder).items() if found[p] != c] == []
+    assert ".partial" not in project.run("git", "status", "--short", "--untracked-files").stdout
     assert json.loads(project.run("dvc", "status", "--json", "--with-deps", "report").stdout) == {}
 
 
