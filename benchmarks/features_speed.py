@@ -1,6 +1,7 @@
 """Raw files to EMD features: ours on all cores, against loadtxt, PyEMD and SciPy in a loop.
 
-The loop is timed on every 25th file, and ours on all. Both have their imports behind them.
+The loop is timed on every 25th file, and ours on all. Both have their imports behind them, and
+find the files in the system's cache.
 """
 
 from pathlib import Path
@@ -45,7 +46,7 @@ def ours(folders: list[Path]) -> np.ndarray:
 def main() -> None:
     folders = bearing_folders()
     paths = [path for folder in folders for path in sorted(folder.glob("acc_*.csv"))]
-    usual(paths[:1]), ours(folders[:1])
+    usual(paths[:1]), ours(folders)
     ours_s, values = timed(ours, folders)
     usual_s, expected = timed(usual, paths[::SAMPLE])
     same = np.isclose(values[::SAMPLE], expected, rtol=1e-4, atol=1e-7).all(axis=1).mean()
