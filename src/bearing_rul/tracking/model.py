@@ -51,7 +51,9 @@ def log_model(
     for found in earlier:
         if found.status == LoggedModelStatus.READY:
             return found.model_id
-        client.delete_logged_model(found.model_id)  # its upload was cut short
+        # Its upload was cut short. On a server, though, a teammate's may still be under way.
+        if client.tracking_uri.startswith("sqlite:"):
+            client.delete_logged_model(found.model_id)
 
     logged = client.create_logged_model(experiment_id, variant.name, run_id, tags, variant.params)
     model = Model(logged.artifact_location, run_id, model_id=logged.model_id, metadata=tags)

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from mlflow import MlflowClient
 from mlflow.entities import Dataset, DatasetInput, Metric, Param, Run, RunTag
-from mlflow.exceptions import MlflowException
+from mlflow.exceptions import MlflowException, RestException
 
 from bearing_rul.core.errors import InputError
 from bearing_rul.core.files import file_stem
@@ -23,6 +23,7 @@ from bearing_rul.tracking.store import Store
 KEY, KIND, FIT, EXPERIMENT = "results_key", "kind", "fit", "dvc_experiment"
 PARENT = "mlflow.parentRunId"
 FINISHED = "FINISHED"
+TRIES = 3
 
 
 class RunWriter:
@@ -54,15 +55,27 @@ class RunWriter:
         """Add what the store lacks, and count the new variants. Files lie below `root`."""
         written = 0
         for variant in progress(results.variants, "track"):
-            parents = self._search({KEY: variant.key, KIND: "variant"})
-            finished = [run for run in parents if run.info.status == FINISHED]
-            parent = next(iter(finished or parents), None)
-            if not (parent and finished and variant.metrics.keys() <= parent.data.metrics.keys()):
-                parent = self._write_variant(parent, variant, results, root, code())
-                self._drop_doubles(variant.key)
-                written += not finished
-            self._name(parent, [results.experiment] if results.experiment else [])
+            for tries_left in reversed(range(TRIES)):
+                try:
+                    written += self._complete(variant, results, root, code)
+                    break
+                except RestException:  # a teammate may be writing to the same run just now
+                    if not tries_left:
+                        raise
         return written
+
+    def _complete(
+        self, variant: VariantRun, results: Results, root: Path, code: Callable[[], Path]
+    ) -> bool:
+        """Whether the store had no finished run of this variant."""
+        parents = self._search({KEY: variant.key, KIND: "variant"})
+        finished = [run for run in parents if run.info.status == FINISHED]
+        parent = next(iter(finished or parents), None)
+        if not (parent and finished and variant.metrics.keys() <= parent.data.metrics.keys()):
+            parent = self._write_variant(parent, variant, results, root, code())
+            self._drop_doubles(variant.key)
+        self._name(parent, [results.experiment] if results.experiment else [])
+        return not finished
 
     def add_names(self, names: dict[str, list[str]]) -> None:
         """Let each key's run be found under these DVC experiments."""
