@@ -85,7 +85,7 @@ stages:
   train_baseline: &train
     matrix: {variant: [constant, age_only]}
     cmd: python src/run.py train ${item.variant}
-    params: [seed, protocol, "splits.${dataset}", &seeds "budgets.${budget}.seeds", &variant "variants.${item.variant}"]
+    params: [seed, protocol, final_fit, "splits.${dataset}", &seeds "budgets.${budget}.seeds", &variant "variants.${item.variant}"]
     deps: [data/catalog.json, data/features/bands, *libraries,
            *run, *package, *core, *params, *plan, *models, *training, *forecasting,
            &bands src/bearing_rul/features/bands.py, &band_filters src/bearing_rul/dsp/bands.py,
@@ -98,7 +98,7 @@ stages:
     <<: *train
     matrix: {variant: "${run.fft}"}
     vars: [kind: fft]
-    params: [seed, protocol, "splits.${dataset}", *seeds, *variant, "budgets.${budget}.${kind}"]
+    params: [seed, protocol, final_fit, "splits.${dataset}", *seeds, *variant, "budgets.${budget}.${kind}"]
     deps: [data/catalog.json, data/features/bands, "data/features/${kind}", *libraries,
            *run, *package, *core, *params, *plan, *models, *training, *bands, *band_filters, *subsample, *fits]
   train_emd:
@@ -108,7 +108,7 @@ stages:
   train_fft_subsampled: &train_subsampled
     <<: *train_real
     matrix: {variant: "${run.fft_subsampled}"}
-    params: [seed, protocol, "splits.${dataset}", *seeds, *variant, "budgets.${budget}.${kind}",
+    params: [seed, protocol, final_fit, "splits.${dataset}", *seeds, *variant, "budgets.${budget}.${kind}",
              synthesize.fraction, synthesize.seed]
   train_emd_subsampled:
     <<: *train_subsampled

@@ -4,6 +4,7 @@ dataset: simulated  # simulated, phm2012, xjtu_sy or custom
 budget: quick  # quick, standard or paper
 seed: 0
 protocol: null  # a protocol, such as development, in place of every variant's own
+final_fit: true  # also fit each variant on all bearings, to predict with
 
 # The variants to train, grouped by the inputs that they read. The two baselines always run.
 run:
@@ -39,6 +40,7 @@ splits:
   phm2012:
     learning: [Bearing1_1, Bearing1_2, Bearing2_1, Bearing2_2, Bearing3_1, Bearing3_2]
     leave_one_out: [Bearing1_1, Bearing1_2, Bearing1_3, Bearing1_4, Bearing1_5, Bearing1_6, Bearing1_7]
+    folds: null  # the ones of those to score, where all take too long
   xjtu_sy:
     learning: [Bearing1_1, Bearing1_2, Bearing2_1, Bearing2_2, Bearing3_1, Bearing3_2]
     leave_one_out: [Bearing1_1, Bearing1_2, Bearing1_3, Bearing1_4, Bearing1_5]
@@ -115,31 +117,31 @@ variants:
     features: emd
     regime: full
     protocols: [holdout, leave_one_out]
-    options: {width: 32, heads: 2, layers: 6, norm: pre, activation: gelu, window: 10, dropout: 0.1, scaling: log}
+    options: {width: 32, heads: 2, layers: 6, norm: pre, activation: gelu, masked_encoder: true, window: 10, dropout: 0.1, scaling: log}
   transformer_few:
     model: transformer
     features: emd
     regime: few
     protocols: [holdout, leave_one_out]
-    options: {width: 32, heads: 2, layers: 6, norm: pre, activation: gelu, window: 10, dropout: 0.1, scaling: log}
+    options: {width: 32, heads: 2, layers: 6, norm: pre, activation: gelu, masked_encoder: true, window: 10, dropout: 0.1, scaling: log}
   transformer_filled:
     model: transformer
     features: emd
     regime: filled
     protocols: [holdout, leave_one_out]
-    options: {width: 32, heads: 2, layers: 6, norm: pre, activation: gelu, window: 10, dropout: 0.1, scaling: log}
+    options: {width: 32, heads: 2, layers: 6, norm: pre, activation: gelu, masked_encoder: true, window: 10, dropout: 0.1, scaling: log}
   lsgan_transformer:
     model: transformer
     features: emd
     regime: lsgan
     protocols: [holdout, leave_one_out]
-    options: {width: 32, heads: 2, layers: 6, norm: pre, activation: gelu, window: 10, dropout: 0.1, scaling: log}
+    options: {width: 32, heads: 2, layers: 6, norm: pre, activation: gelu, masked_encoder: true, window: 10, dropout: 0.1, scaling: log}
   transformer_post_ln:
     model: transformer
     features: emd
     regime: lsgan
     protocols: [holdout, leave_one_out]
-    options: {width: 32, heads: 2, layers: 6, norm: post, activation: relu, window: 10, dropout: 0.1, scaling: log}
+    options: {width: 32, heads: 2, layers: 6, norm: post, activation: relu, masked_encoder: true, window: 10, dropout: 0.1, scaling: log}
   lstm:
     model: lstm
     features: emd
@@ -157,7 +159,7 @@ variants:
     features: emd
     regime: lsgan
     protocols: [holdout, leave_one_out]
-    options: {width: 32, heads: 2, layers: 6, norm: pre, activation: gelu, window: 10, dropout: 0.1, scaling: log}
+    options: {width: 32, heads: 2, layers: 6, norm: pre, activation: gelu, masked_encoder: true, window: 10, dropout: 0.1, scaling: log}
   bi_tcn_lstm:
     model: bi_tcn_lstm
     features: emd

@@ -10,7 +10,7 @@ from bearing_rul.core.errors import InputError
 from bearing_rul.models.network import window_rows
 from bearing_rul.models.registry import MODELS, is_network, model_class, restore
 from bearing_rul.models.scaler import Scaler
-from bearing_rul.models.transformer import Attention, TransformerOptions, sinusoids
+from bearing_rul.models.transformer import SHORT_WINDOW, Attention, TransformerOptions, sinusoids
 from bearing_rul.training.loop import train_network
 from bearing_rul.training.settings import Recipe
 
@@ -20,6 +20,7 @@ RECIPE = Recipe(
 NETWORKS = [(model, {"layers": 1}) for model in MODELS if is_network(model)] + [
     ("cnn_lstm", {"layers": 1, "attention": "eca", "convolutions": 4}),
     ("transformer", {"layers": 1, "norm": "post", "activation": "relu"}),
+    ("transformer", {"layers": 1, "masked_encoder": False}),
     ("lstm", {"layers": 1, "bidirectional": True}),
 ]
 
@@ -104,15 +105,30 @@ def test_paper_b_has_six_encoder_and_six_decoder_layers():
     )
 
 
-def test_attention_equals_torchs_own_with_a_causal_mask():
-    ours, theirs = Attention(TransformerOptions()), nn.MultiheadAttention(32, 2, batch_first=True)
+@pytest.mark.parametrize("causal", [True, False])
+@pytest.mark.parametrize("window", [1, 10, SHORT_WINDOW + 1])
+def test_attention_equals_torchs_own(window, causal):
+    ours = Attention(TransformerOptions(window=window), causal=causal)
+    theirs = nn.MultiheadAttention(32, 2)
     theirs.in_proj_weight.data = torch.cat([ours.query.weight, ours.key_value.weight])
     theirs.in_proj_bias.data = torch.cat([ours.query.bias, ours.key_value.bias])
     theirs.out_proj.load_state_dict(ours.output.state_dict())
-    tokens, memory = torch.randn(2, 3, 10, 32)
-    expected, _ = theirs(tokens, memory, memory, attn_mask=torch.ones(10, 10).triu(1).bool())
+    tokens, memory = torch.randn(2, window, 3, 32)
+    mask = torch.ones(window, window).triu(1).bool() if causal else None
+    expected, _ = theirs(tokens, memory, memory, attn_mask=mask)
     result = ours(tokens.flatten(0, 1), memory.flatten(0, 1))
     assert torch.allclose(result, expected.flatten(0, 1), atol=1e-5)
+
+
+def test_the_papers_form_masks_only_the_decoders_attention_to_itself():
+    network = build("transformer", 5, masked_encoder=False).eval()
+    source, queries = torch.randn(2, 1, 10, 32)
+    later = torch.randn(1, 10, 32) * (torch.arange(10)[:, None] == 9)
+    memory = network.encoder(source)
+    first = network.decoder(queries, memory)[0]
+    assert not torch.allclose(network.encoder(source + later)[0], memory[0], atol=1e-4)
+    assert not torch.allclose(network.decoder(queries, memory + later[0])[0], first, atol=1e-4)
+    assert torch.allclose(network.decoder(queries + later, memory)[0], first, atol=1e-6)
 
 
 def test_windows_end_at_their_row_and_repeat_the_first():

@@ -1,7 +1,8 @@
 """Paper B's encoder-decoder Transformer, and its CNN-Transformer comparison model.
 
-Every attention is causal, so each position of a window carries a loss. The decoder's queries are
-made from the features: the labels that the paper feeds it would hand over the answer.
+Each position of a window carries a loss, and only the last one predicts. So no prediction sees a
+later snapshot, with or without a mask. The decoder's queries are made from the features: the labels
+that the paper feeds it would hand over the answer.
 """
 
 from typing import Literal, Self
@@ -12,6 +13,10 @@ from torch import Tensor, nn
 
 from bearing_rul.models.network import Network, NetworkOptions
 
+# Up to this window, plain products are twice as fast as torch's blocked kernel. Past it, that
+# kernel saves the memory of the scores.
+SHORT_WINDOW = 32
+
 
 class TransformerOptions(NetworkOptions):
     width: int = Field(default=32, ge=2, le=2048, multiple_of=2)
@@ -19,6 +24,7 @@ class TransformerOptions(NetworkOptions):
     layers: int = Field(default=6, ge=1, le=24)  # in the encoder, and as many in the decoder
     norm: Literal["pre", "post"] = "pre"
     activation: Literal["gelu", "relu"] = "gelu"
+    masked_encoder: bool = True  # paper B masks only the decoder's attention to itself
     dropout: float = Field(default=0.1, ge=0, lt=1)  # of the input features
     position_base: float = Field(default=10000, gt=1)
 
@@ -36,22 +42,43 @@ def sinusoids(length: int, width: int, base: float) -> Tensor:
 
 
 class Attention(nn.Module):
-    """Causal multi-head attention over (batch * window, width) tokens."""
+    """Multi-head attention over (window * batch, width) tokens.
 
-    def __init__(self, options: TransformerOptions) -> None:
+    With time first, each head of each window is a view of the tokens, and needs no copy.
+    """
+
+    mask: Tensor
+
+    def __init__(self, options: TransformerOptions, *, causal: bool) -> None:
         super().__init__()
-        self.window, self.heads = options.window, options.heads
+        self.window, self.size = options.window, options.width // options.heads
+        self.causal = causal
         self.query = nn.Linear(options.width, options.width)
         self.key_value = nn.Linear(options.width, 2 * options.width)
         self.output = nn.Linear(options.width, options.width)
+        mask = torch.full((self.window, self.window), -torch.inf if causal else 0.0)
+        self.register_buffer("mask", mask.tril(-1), persistent=False)  # (key, query)
 
     def forward(self, tokens: Tensor, memory: Tensor | None = None) -> Tensor:
-        size = tokens.shape[1] // self.heads
-        query = self.query(tokens).view(-1, self.window, self.heads, size).transpose(1, 2)
-        pairs = self.key_value(tokens if memory is None else memory)
-        key, value = pairs.view(-1, self.window, 2, self.heads, size).permute(2, 0, 3, 1, 4)
-        mixed = nn.functional.scaled_dot_product_attention(query, key, value, is_causal=True)
-        return self.output(mixed.transpose(1, 2).reshape(tokens.shape))
+        source = tokens if memory is None else memory
+        halves = zip(self.key_value.weight.chunk(2), self.key_value.bias.chunk(2), strict=True)
+        key, value = (self._heads(nn.functional.linear(source, *half)) for half in halves)
+        mixed = self._mix(self._heads(self.query(tokens)), key, value)
+        return self.output(mixed.transpose(0, 1).reshape(tokens.shape))
+
+    def _heads(self, tokens: Tensor) -> Tensor:
+        """(batch * heads, window, size)."""
+        return tokens.view(self.window, -1, self.size).transpose(0, 1)
+
+    def _mix(self, query: Tensor, key: Tensor, value: Tensor) -> Tensor:
+        if self.window > SHORT_WINDOW:
+            return nn.functional.scaled_dot_product_attention(
+                query[None], key[None], value[None], is_causal=self.causal
+            )[0]
+        scores = torch.baddbmm(self.mask, key, query.transpose(1, 2), alpha=self.size**-0.5)
+        # A softmax along the first axis fills the CPU's vectors, which a short last axis does not.
+        weights = scores.transpose(0, 1).softmax(0)  # (key, batch * heads, query)
+        return torch.bmm(weights.permute(1, 2, 0), value)
 
 
 class Residual(nn.Module):
@@ -83,17 +110,20 @@ class Stack(nn.Module):
                 nn.Linear(width, 2 * width), activation(), nn.Linear(2 * width, width)
             )
 
-        self.attend = nn.ModuleList(Residual(Attention(options), options) for _ in range(count))
-        self.cross_attend = nn.ModuleList(
-            Residual(Attention(options), options) for _ in range(count * decoder)
-        )
+        def attention(*, causal: bool) -> nn.Module:
+            return Residual(Attention(options, causal=causal), options)
+
+        masked = options.masked_encoder
+        self.attend = nn.ModuleList(attention(causal=masked or decoder) for _ in range(count))
+        self.cross_attend = nn.ModuleList(attention(causal=masked) for _ in range(count * decoder))
         self.feed = nn.ModuleList(Residual(feed_forward(), options) for _ in range(count))
         self.norm = nn.LayerNorm(width) if options.norm == "pre" else nn.Identity()
         positions = sinusoids(options.window, width, options.position_base)
         self.register_buffer("positions", positions, persistent=False)
 
     def forward(self, embedded: Tensor, memory: Tensor | None = None) -> Tensor:
-        tokens = (embedded + self.positions).flatten(0, 1)
+        """(batch, window, width) to (window * batch, width) tokens."""
+        tokens = (embedded + self.positions).transpose(0, 1).flatten(0, 1)
         for layer, (attend, feed) in enumerate(zip(self.attend, self.feed, strict=True)):
             tokens = attend(tokens)
             if memory is not None:
@@ -114,7 +144,8 @@ class Transformer(Network):
 
     def forward(self, windows: Tensor) -> Tensor:
         source, queries = self.embed(self.dropout(windows)).chunk(2, dim=-1)
-        return self.output(self.decoder(queries, self.encoder(source))).view(windows.shape[:2])
+        tokens = self.decoder(queries, self.encoder(source))
+        return self.output(tokens).view(windows.shape[1], -1).T
 
 
 class CnnTransformer(Network):
@@ -134,4 +165,4 @@ class CnnTransformer(Network):
 
     def forward(self, windows: Tensor) -> Tensor:
         embedded = self.convolutions(windows.transpose(1, 2)).transpose(1, 2)
-        return self.output(self.encoder(embedded)).view(windows.shape[:2])
+        return self.output(self.encoder(embedded)).view(windows.shape[1], -1).T

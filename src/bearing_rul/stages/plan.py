@@ -37,7 +37,7 @@ class Plan(NamedTuple):
     variant: Variant
     recipe: Recipe | None  # for a network
     subsample: Subsample | None  # for a regime that keeps few snapshots
-    fits: list[Fit]  # the final one first
+    fits: list[Fit]  # any final one first
 
 
 def read_plan(params: Params, name: str, roster: Roster) -> Plan:
@@ -61,7 +61,7 @@ def read_plan(params: Params, name: str, roster: Roster) -> Plan:
     usable = tuple(
         b for b, failed in roster.failures.items() if failed or not is_network(variant.model)
     )
-    fits = [Fit(None, "final", switches.seed, usable, ())]
+    fits = [Fit(None, "final", switches.seed, usable, ())] if switches.final_fit else []
     for protocol in [switches.protocol] if switches.protocol else dict.fromkeys(variant.protocols):
         for fold in folds(protocol, roster, split):
             training = tuple(bearing for bearing in fold.training if bearing in usable)

@@ -34,8 +34,8 @@ def main(name: str) -> None:
     catalog = project.read_catalog()
     failures = {bearing.name: bearing.failed for bearing in catalog.bearings}
     plan = read_plan(Params(), name, Roster(catalog.dataset, failures, catalog.unused))
-    trained = plan.fits[0].training
-    examples = {b.name: _example(b, plan) for b in catalog.bearings if b.name in trained}
+    used = {bearing for one in plan.fits for bearing in one.training + one.scored}
+    examples = {b.name: _example(b, plan) for b in catalog.bearings if b.name in used}
     folder = project.UNFINISHED / name / _fingerprint(plan, catalog, examples)
     missing = {f"{name}/{f.path}": f for f in plan.fits if not (folder / f.path / CARD).exists()}
     if kept := len(plan.fits) - len(missing):
@@ -47,7 +47,8 @@ def main(name: str) -> None:
         _save_results(folder / one.path, result, examples)
         _model(one, result, plan, catalog, examples).save(folder / one.path)
 
-    write_json(folder / project.VARIANT_RECORD, _record(read_json(folder / "final" / CARD), plan))
+    card = read_json(folder / plan.fits[0].path / CARD)
+    write_json(folder / project.VARIANT_RECORD, _record(card, plan))
     for leftover in folder.rglob("*.partial"):  # of a run that was killed while it wrote
         leftover.unlink()
     target = project.MODELS / name

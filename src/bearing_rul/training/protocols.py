@@ -14,6 +14,7 @@ ProtocolName = Literal["holdout", "leave_one_out", "leave_one_out_all", "develop
 class Split(Settings):
     learning: tuple[str, ...] | None  # none: a seeded two thirds of the failed bearings
     leave_one_out: tuple[str, ...] | None  # none: every failed bearing
+    folds: tuple[str, ...] | None = Field(default=None, min_length=1)  # the ones of it to score
     seed: int = Field(default=0, ge=0)
 
 
@@ -50,7 +51,19 @@ def folds(protocol: ProtocolName, roster: Roster, split: Split) -> list[Fold]:
         "leave_one_out_all": failed,
         "development": learning,
     }[protocol]
-    return [Fold(name, tuple(n for n in group if n != name) + survivors, (name,)) for name in group]
+    scored = _some_folds(group, split, roster) if protocol == "leave_one_out" else group
+    return [
+        Fold(name, tuple(n for n in group if n != name) + survivors, (name,)) for name in scored
+    ]
+
+
+def _some_folds(group: tuple[str, ...], split: Split, roster: Roster) -> tuple[str, ...]:
+    if outside := [name for name in split.folds or () if name not in group]:
+        raise InputError(
+            f"params.yaml: splits.{roster.dataset}.folds: {outside[0]!r} is not one of the "
+            f"bearings of leave_one_out, {', '.join(group)}"
+        )
+    return tuple(name for name in group if name in (split.folds or group))
 
 
 def _chosen(key: str, names: tuple[str, ...] | None, roster: Roster) -> tuple[str, ...]:

@@ -56,3 +56,4 @@ class Seeds(Settings):
 class Switches(Settings):
     seed: int = Field(ge=0, lt=2**31)  # the first; repeats count up from it
     protocol: ProtocolName | None  # replaces every variant's protocols
+    final_fit: bool  # whether each variant is also fitted on all bearings, for use
