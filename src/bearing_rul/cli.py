@@ -46,10 +46,12 @@ def parser(argv: list[str]) -> argparse.ArgumentParser:
     top.add_argument("--version", action="version", version=version)
     commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
-    def command(name: str, summary: str, *, table: bool = False) -> argparse.ArgumentParser:
+    def command(
+        name: str, summary: str, *, table: bool = False, typeset: bool = False
+    ) -> argparse.ArgumentParser:
         own = commands.add_parser(name, help=summary, description=summary)
         if table:
-            formats = ["table", "csv", "json"]
+            formats = ["table", "csv", "json", *(["markdown", "latex"] if typeset else [])]
             text = "default: a table at a terminal, CSV when piped"
             own.add_argument("--format", choices=formats, type=str.lower, help=text)
         return own
@@ -106,10 +108,22 @@ def parser(argv: list[str]) -> argparse.ArgumentParser:
 
     init = command("init", "make a pipeline project, ready for dvc repro")
     init.add_argument("folder", type=Path, metavar="DIR")
-    command("results", "the ranking of this project's last run", table=True)
+    results = command("results", "the ranking of this project's last run", table=True, typeset=True)
+    compare = command("compare", "one variant's paired gain over another", table=True)
+    compare.add_argument("variant", metavar="VARIANT")
+    compare.add_argument("other", metavar="OTHER")
+    text = "the score to compare, such as mae or pinball; default: rmse"
+    compare.add_argument("--measure", type=str.lower, help=text)
+    for reader in (results, compare):
+        text = "a folder that `publish` wrote, in place of the last run"
+        reader.add_argument("--from", dest="folder", type=Path, metavar="DIR", help=text)
+        reader.add_argument("--protocol", type=str.lower, help="only this one; default: each")
+    command("experiments", "this project's DVC experiments, one row each", table=True)
     command("publish", "copy the last run's results to docs/results/<dataset>-<budget>/")
     gate = command("gate", "compare the results with a git revision's; fail if they are worse")
     gate.add_argument("base", metavar="REVISION")
+    text = "pass a change that you made on purpose, as the gate's report names it"
+    gate.add_argument("--accept", action="append", default=[], metavar="CHANGE", help=text)
     command("track", "send this project's results to the current MLflow store")
     ui = command("ui", "open the MLflow UI on this project's runs")
     ui.add_argument("--port", type=int, default=5000)

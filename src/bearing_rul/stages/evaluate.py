@@ -34,7 +34,12 @@ def main() -> None:
     write_csv(out / "forecast_summary.csv", forecast_means)
     write_csv(out / "predicted_rul.csv", summaries.plot_points(predictions))
     write_json(out / "summary.json", summaries.summary(scored, forecast_means))
-    run = {"budget": params.value("budget"), "variants": variants}
+    run = {
+        "budget": params.value("budget"),
+        "label": "linear",
+        "variants": variants,
+        "knows_age": [name for name in variants if project.read_variant(name)["knows_age"]],
+    }
     write_json(out / "run.json", run | catalog.model_dump(mode="json"))
 
 

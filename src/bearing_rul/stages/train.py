@@ -16,7 +16,9 @@ from bearing_rul.core import project
 from bearing_rul.core.bearing import Bearing, Catalog
 from bearing_rul.core.files import read_json, replacing, write_json, write_text
 from bearing_rul.core.recording import FeatureTable
+from bearing_rul.models.contract import IgnoresAge
 from bearing_rul.models.novelty import Familiar
+from bearing_rul.models.registry import model_class
 from bearing_rul.models.saved import CARD, ModelCard, SavedModel
 from bearing_rul.runtime.fingerprint import code_fingerprint
 from bearing_rul.runtime.parallel import in_parallel
@@ -135,10 +137,13 @@ def _model(
 
 def _record(card: dict[str, Any], plan: Plan) -> dict[str, Any]:
     """The variant's resolved settings and its fits, for the stages that follow."""
+    # A variant with a recipe is taken to be a network, as asking would import torch.
+    knows_age = not (plan.recipe or issubclass(model_class(plan.variant.model), IgnoresAge))
     shared = {key: card[key] for key in ModelCard.model_fields if key != "trained_on"}
     params = shared | {
         "regime": plan.variant.regime,
         "training": plan.recipe.model_dump() if plan.recipe else {},
         "subsample": plan.subsample.model_dump() if plan.subsample else {},
     }
-    return {"params": params, "fits": [{"path": f.path, **f._asdict()} for f in plan.fits]}
+    fits = [{"path": one.path, **one._asdict()} for one in plan.fits]
+    return {"params": params, "knows_age": knows_age, "fits": fits}
