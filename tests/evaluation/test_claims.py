@@ -1,10 +1,9 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import stats
 
 from bearing_rul.evaluation import papers
-from bearing_rul.evaluation.claims import claims, ratio_interval, roughness
+from bearing_rul.evaluation.claims import claims, roughness
 
 NO_LOSSES = pd.DataFrame(columns=["protocol", "variant", "fold", "seed", "loss"])
 GROUP = [f"Bearing1_{number}" for number in range(1, 8)]
@@ -110,22 +109,3 @@ def test_smoothness_ignores_how_fast_the_loss_falls():
     table = scores(dict.fromkeys(curves, 0.2), "leave_one_out", GROUP)
     row = found(claims(table, losses, dataset="custom"), "smoother", "all", "roughness_gain")
     assert row["direction"] == "holds" and row["measured"] == pytest.approx(0.5, abs=0.05)
-
-
-def test_with_one_seed_the_interval_is_the_paired_t_interval():
-    own, other = np.random.default_rng(0).lognormal(0, 0.2, (2, 5, 1))
-    paired = stats.ttest_rel(own[:, 0] / own.mean(), other[:, 0] / other.mean())
-    ratio, *limits = ratio_interval(own, other)
-    assert np.log(np.array(limits) / ratio) == pytest.approx(paired.confidence_interval())
-
-
-@pytest.mark.parametrize("shape", [(3, 2), (3, 3), (7, 3), (11, 5)])
-@pytest.mark.parametrize("spreads", [(0.2, 0, 0.05), (0.02, 0.1, 0.02), (0.1, 0.1, 0.1)])
-def test_the_interval_holds_the_truth_whether_bearings_or_seeds_vary(shape, spreads):
-    rng, held = np.random.default_rng(1), []
-    for _ in range(600):
-        sizes = (2, shape[0], 1), (2, 1, shape[1]), (2, *shape)
-        own, other = np.exp(sum(rng.normal(0, *pair) for pair in zip(spreads, sizes, strict=True)))
-        _, low, high = ratio_interval(0.8 * own, other)
-        held.append(low < 0.8 < high)
-    assert np.mean(held) > 0.92

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from bearing_rul.evaluation import papers
+from bearing_rul.evaluation.paired import grid, ratio_interval, verdict
 
 MARGIN = 0.1
 COLUMNS = [
@@ -66,46 +67,13 @@ def roughness(loss: pd.Series) -> float:
     return float(np.abs(bends).mean() / 2) if bends.size else np.nan
 
 
-def ratio_interval(own: np.ndarray, other: np.ndarray) -> tuple[float, float, float]:
-    """mean(own) / mean(other) and its 95 % limits, from paired (bearings, seeds) errors.
-
-    Bearings and seeds are crossed random effects on the linearised log ratio. Each one's variance
-    gets the t quantile of its own count (after Banerjee, 1961), which stays honest with three of
-    either, where a bootstrap is far too narrow. One seed gives limits over bearings alone, and
-    one bearing none.
-    """
-    from scipy.special import stdtrit
-
-    bearings, seeds = own.shape
-    ratio = float(own.mean() / other.mean())
-    if bearings < 2:
-        return ratio, np.nan, np.nan
-    change = own / own.mean() - other / other.mean()  # its mean is 0
-    by_bearing, by_seed = change.mean(axis=1), change.mean(axis=0)
-    square = stdtrit(bearings - 1, 0.975) ** 2 * by_bearing.var(ddof=1) / bearings
-    if seeds > 1:
-        residual = np.sum((change - by_bearing[:, None] - by_seed) ** 2)
-        # The bearings' means already carry the noise that single fits add to a seed's mean.
-        shared = by_seed.var(ddof=1) - residual / ((bearings - 1) * (seeds - 1) * bearings)
-        square += stdtrit(seeds - 1, 0.975) ** 2 * max(shared, 0) / seeds
-    factor = float(np.exp(np.sqrt(square)))
-    return ratio, ratio / factor, ratio * factor
-
-
-def verdict(low: float, high: float, *, bar: float, seeds: int) -> str:
-    """Whether the quantity between these limits is above `bar`."""
-    if seeds > 1 and low > bar:
-        return "holds"
-    return "does not hold" if seeds > 1 and high <= bar else "cannot tell"
-
-
 def _printed_error(per_bearing: pd.DataFrame, dataset: str) -> Iterator[dict[str, Any]]:
     variant, protocol = papers.OWN_MODEL["A"], papers.PROTOCOL["A"]
     rows = per_bearing[(per_bearing["protocol"] == protocol) & (per_bearing["variant"] == variant)]
     if dataset != "phm2012" or not set(papers.SIX) <= set(rows["bearing"]):
         return
     for measure in ("rmse", "mae"):
-        own = _grid(rows, variant, measure).loc[list(papers.SIX)].to_numpy()
+        own = grid(rows, variant, measure).loc[list(papers.SIX)].to_numpy()
         printed = papers.TABLE_3[measure, variant].to_numpy()
         ratio, low, high = ratio_interval(own, np.broadcast_to(printed[:, None], own.shape))
         size = verdict(-high, -low, bar=-1 - MARGIN, seeds=own.shape[1])
@@ -129,7 +97,7 @@ def _comparisons(claim: Claim, table: pd.DataFrame, dataset: str) -> Iterator[di
         scopes["all"] = everyone
     for scope, bearings in scopes.items():
         for measure in claim.measures:
-            own, other = (_grid(rows, name, measure).loc[bearings].to_numpy() for name in pair)
+            own, other = (grid(rows, name, measure).loc[bearings].to_numpy() for name in pair)
             if not (own.mean() > 0 and other.mean() > 0):  # such as a loss curve of two points
                 continue
             gain, high, low = (1 - ratio for ratio in ratio_interval(own, other))
@@ -142,7 +110,3 @@ def _comparisons(claim: Claim, table: pd.DataFrame, dataset: str) -> Iterator[di
             ]
             row = [claim.paper, claim.text, f"{measure}_gain", protocol, scope, *own.shape]
             yield dict(zip(COLUMNS, [*row, gain, low, high, printed, *verdicts], strict=True))
-
-
-def _grid(rows: pd.DataFrame, variant: str, measure: str) -> pd.DataFrame:
-    return rows[rows["variant"] == variant].pivot(index="bearing", columns="seed", values=measure)
