@@ -27,7 +27,7 @@ stages:
 
   download:
     cmd: python src/run.py download
-    params: [dataset, "datasets.${dataset}"]
+    params: [dataset, "datasets.${dataset}", score_on]
     deps: [data/needed/recordings,
            *run, *package, *core, *params, *dsp, *reading, *fleet, *datasets, *download]
     outs: [data/downloaded.json]
@@ -40,19 +40,19 @@ stages:
 
   extract:
     cmd: python src/run.py extract
-    params: [dataset, "datasets.${dataset}", extract]
+    params: [dataset, "datasets.${dataset}", score_on, extract]
     deps: [data/manifest.json, *libraries,
            *run, *package, *core, *params, *dsp, *reading, *fleet, *datasets, *download, *extract]
     outs: [data/catalog.json, data/recordings]
 
   features:
-    foreach: [fft, emd, bands]
+    foreach: ${features}
     do:
-      cmd: python src/run.py features ${item} data/recordings data/features/${item}
-      params: ["features.${item}"]
-      deps: [data/recordings, "data/needed/features/${item}", *libraries,
+      cmd: python src/run.py features ${key} data/recordings data/features/${key}
+      params: ["features.${key}"]
+      deps: [data/recordings, "data/needed/features/${key}", *libraries,
              *run, *package, *core, *params, *dsp, *features, src/bearing_rul/stages/features.py]
-      outs: ["data/features/${item}"]
+      outs: ["data/features/${key}"]
 
   synthesize:
     cmd: python src/run.py synthesize
@@ -73,19 +73,19 @@ stages:
           x: kurtosis_error
 
   synthesized_features:
-    foreach: [fft, emd]
+    foreach: ${features}
     do:
-      cmd: python src/run.py features ${item} data/synthesized/recordings data/synthesized_features/${item}
-      params: ["features.${item}"]
-      deps: [data/synthesized, "data/needed/synthesized_features/${item}", *libraries,
+      cmd: python src/run.py features ${key} data/synthesized/recordings data/synthesized_features/${key}
+      params: ["features.${key}"]
+      deps: [data/synthesized, "data/needed/synthesized_features/${key}", *libraries,
              *run, *package, *core, *params, *dsp, *features, src/bearing_rul/stages/features.py]
-      outs: ["data/synthesized_features/${item}"]
+      outs: ["data/synthesized_features/${key}"]
 
   # DVC cannot look up a dependency for each variant, so each list under `run` has its own stage.
   train_baseline: &train
-    matrix: {variant: [constant, age_only]}
+    matrix: {variant: [constant, age_only, median_life]}
     cmd: python src/run.py train ${item.variant}
-    params: [seed, protocol, final_fit, "splits.${dataset}", &seeds "budgets.${budget}.seeds", &variant "variants.${item.variant}"]
+    params: [seed, protocol, label, final_fit, "splits.${dataset}", &seeds "budgets.${budget}.seeds", &variant "variants.${item.variant}"]
     deps: [data/catalog.json, data/features/bands, *libraries,
            *run, *package, *core, *params, *plan, *models, *training, *forecasting,
            &bands src/bearing_rul/features/bands.py, &band_filters src/bearing_rul/dsp/bands.py,
@@ -98,7 +98,7 @@ stages:
     <<: *train
     matrix: {variant: "${run.fft}"}
     vars: [kind: fft]
-    params: [seed, protocol, final_fit, "splits.${dataset}", *seeds, *variant, "budgets.${budget}.${kind}"]
+    params: [seed, protocol, label, final_fit, "splits.${dataset}", *seeds, *variant, "budgets.${budget}.${kind}"]
     deps: [data/catalog.json, data/features/bands, "data/features/${kind}", *libraries,
            *run, *package, *core, *params, *plan, *models, *training, *bands, *band_filters, *subsample, *fits]
   train_emd:
@@ -108,7 +108,7 @@ stages:
   train_fft_subsampled: &train_subsampled
     <<: *train_real
     matrix: {variant: "${run.fft_subsampled}"}
-    params: [seed, protocol, final_fit, "splits.${dataset}", *seeds, *variant, "budgets.${budget}.${kind}",
+    params: [seed, protocol, label, final_fit, "splits.${dataset}", *seeds, *variant, "budgets.${budget}.${kind}",
              synthesize.fraction, synthesize.seed]
   train_emd_subsampled:
     <<: *train_subsampled
@@ -124,18 +124,24 @@ stages:
     <<: *train_synthesized
     matrix: {variant: "${run.emd_synthesized}"}
     vars: [kind: emd]
+  train_other:
+    <<: *train_subsampled
+    matrix: {variant: "${run.other}"}
+    vars: [kind: other]
+    deps: [data/catalog.json, data/features, data/synthesized_features, *libraries,
+           *run, *package, *core, *params, *plan, *models, *training, *bands, *band_filters, *subsample, *fits]
 
   rigs:  # the built-in model, on real trends that are kept in git
     cmd: python src/run.py rigs
     params: [general]
     deps: [data/trends, *libraries,
-           *run, *package, *core, *params, *band_filters, *features, *models, *forecasting,
+           *run, *package, *core, *params, *dsp, *features, *models, *forecasting,
            src/bearing_rul/datasets/rigs.py, &evaluation src/bearing_rul/evaluation, src/bearing_rul/stages/rigs.py]
     outs: [models/general, metrics/rigs.csv: {cache: false}, metrics/rigs_per_bearing.csv: {cache: false}]
 
   evaluate:
     cmd: python src/run.py evaluate
-    params: [budget, run]
+    params: [budget, label, run]
     deps: [data/catalog.json, data/features/bands, models, *libraries,
            *run, *package, *core, *params, *dsp, *features,
            *evaluation, src/bearing_rul/stages/evaluate.py]

@@ -4,7 +4,7 @@ import ast
 import sys
 from pathlib import Path
 
-from bearing_rul.features.extraction import KINDS
+from bearing_rul.features.kinds import KINDS
 from bearing_rul.models.registry import MODELS, model_class
 
 ROOT = Path(__file__).parents[1]
@@ -36,7 +36,7 @@ def source_of(module):
 def imported_files(modules, *, models=MODELS, kinds=KINDS):
     """The modules' files and all that they import, with the registries' chosen entries."""
     named = {
-        "bearing_rul.features.extraction": [f"bearing_rul.features.{kind}" for kind in kinds],
+        "bearing_rul.features.kinds": [f"bearing_rul.features.{kind}" for kind in kinds],
         "bearing_rul.models.registry": [model_class(model).__module__ for model in models],
     }
     found, pending = set(), list(modules)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pandas as pd
 import yaml
+from filelock import FileLock
 
 ROOT = Path(__file__).parents[1]
 SOURCES = ["src", "dvc.yaml", "params.yaml", ".gitignore", ".gitattributes", ".dvcignore"]
@@ -109,6 +110,22 @@ class Project:
     def commit(self):
         self.run("git", "add", "--all")
         self.run("git", "commit", "--quiet", "--allow-empty", "--message", "Save")
+
+
+def finished(tmp_path_factory, name, variants, env=None, prepare=None):
+    """A project after `dvc repro`. It is built once, however many pytest workers ask for it."""
+    shared = tmp_path_factory.getbasetemp()
+    shared = shared.parent if "PYTEST_XDIST_WORKER" in os.environ else shared
+    path, raw = shared / name, shared / "raw"
+    with FileLock(shared / f"{name}.lock"):
+        if not path.exists():
+            project = Project.create(path, raw, variants=variants)
+            if prepare:
+                prepare(project)
+            project.run("dvc", "repro", env=env)
+            project.commit()
+    assert (path / "metrics/summary.json").exists(), "the pipeline failed in an earlier test"
+    return Project(path, raw)
 
 
 def _write_tiny_trends(folder):

@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 
 from bearing_rul import load_model, read_recording
+from bearing_rul.core.baselines import BASELINES
 from bearing_rul.core.recording import Recording
 from bearing_rul.training.protocols import ProtocolName, Roster, Split, folds
 
@@ -44,12 +45,14 @@ def lengthen_life(project):
 def test_1_no_fold_trains_on_a_bearing_that_it_scores(seed):
     rng = np.random.default_rng(seed)
     failures = {f"b{k}": bool(k < 3 or rng.random() < 0.7) for k in range(rng.integers(3, 15))}
-    roster, split = Roster("fleet", failures), Split(learning=None, leave_one_out=None, seed=seed)
+    conditions = {name: str(place % 3) for place, name in enumerate(failures)}
+    roster = Roster("fleet", failures, conditions=conditions, scored_only=("other.b0",))
+    split = Split(learning=None, leave_one_out=None, seed=seed)
     for protocol in get_args(ProtocolName):
         for fold in folds(protocol, roster, split):
             assert fold.training and fold.scored
             assert not set(fold.training) & set(fold.scored)
-            assert all(failures[name] for name in fold.scored)
+            assert all(failures.get(name, protocol == "cross_dataset") for name in fold.scored)
 
 
 def test_1_and_4_a_scored_bearing_shapes_no_scaler_gan_epoch_or_weight(small_project, tmp_path):
@@ -109,7 +112,7 @@ def test_4_development_scores_and_trains_on_learning_bearings_alone(small_projec
     project = small_project.copy(tmp_path / "p")
     project.only([])
     project.set({"protocol": "development", "budgets.quick.seeds.development": 2})
-    rerun(project, ["constant", "age_only"], features=[])
+    rerun(project, BASELINES, features=[])
     project.stage("evaluate")
     learning = set(project.params["splits"]["simulated"]["learning"])
     scores = pd.read_csv(project.path / "metrics/per_bearing.csv")
@@ -121,10 +124,12 @@ def test_4_development_scores_and_trains_on_learning_bearings_alone(small_projec
         assert {b["name"] for b in json.loads(card.read_text())["trained_on"]} < learning
 
 
-def test_5_every_table_has_both_baselines(full_project):
+def test_5_every_table_has_the_baselines(full_project):
     scores = pd.read_csv(full_project.path / "metrics/per_bearing.csv")
     for _, rows in scores.groupby(["protocol", "bearing", "seed"]):
-        assert {"constant", "age_only"} <= set(rows["variant"])
+        assert {"constant", "age_only", "median_life"} <= set(rows["variant"])
     summary = json.loads((full_project.path / "metrics/summary.json").read_text())
     assert set(summary) == {"holdout", "leave_one_out", "leave_one_out_all"}
-    assert all({"constant", "age_only"} <= set(variants) for variants in summary.values())
+    assert all(
+        {"constant", "age_only", "median_life"} <= set(variants) for variants in summary.values()
+    )

@@ -13,6 +13,7 @@ from typing import TypeVar
 from bearing_rul import __version__
 from bearing_rul.core.errors import InputError
 from bearing_rul.core.iso_classes import parse_iso_class
+from bearing_rul.features.kinds import EVERY_KIND
 from bearing_rul.reading.durations import parse_duration
 from bearing_rul.runtime.exit import exit_with_message
 
@@ -87,8 +88,7 @@ def parser(argv: list[str]) -> argparse.ArgumentParser:
     output.add_argument("--plot", type=_picture, metavar="FILE", help=text)
 
     features = command("features", "the feature table of one bearing", table=True)
-    kinds = ["emd", "fft", "bands", "trend"]
-    features.add_argument("--kind", choices=kinds, type=str.lower, default="emd")
+    features.add_argument("--kind", choices=EVERY_KIND, type=str.lower, default="emd")
 
     command("inspect", "how a recording is read, and where each fact comes from", table=True)
 

@@ -3,7 +3,7 @@
 import copy
 import os
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
@@ -14,17 +14,19 @@ from numpy.typing import ArrayLike
 
 from bearing_rul.core.bearing import Lifetimes
 from bearing_rul.core.errors import InputError
-from bearing_rul.core.recording import FeatureTable, Recording
+from bearing_rul.core.recording import FeatureTable, Recording, Timeline, same_rows
 from bearing_rul.core.settings import parse
 from bearing_rul.dsp.resample import conform
-from bearing_rul.features.extraction import extract_features
+from bearing_rul.features.extraction import extract_features, features_of_channels
+from bearing_rul.features.kinds import feature_kind
 from bearing_rul.models.contract import GivesStates, IgnoresAge, JudgesOwnPast
 from bearing_rul.models.registry import MODELS, restore
 from bearing_rul.models.saved import BUILT_IN, ModelCard, SavedModel
 from bearing_rul.models.vetting import Vetting
 from bearing_rul.reading.standstill import Inspector
 
-Readings = Recording | FeatureTable  # waveforms, or a trend
+# Waveforms, a trend, or the waveforms of several channels by their names.
+Readings = Recording | FeatureTable | Mapping[str, Recording]
 
 
 class SimulatedDataWarning(UserWarning):
@@ -44,6 +46,7 @@ def load_model(path: str | os.PathLike[str] | None = None) -> "Predictor":
             f"{path} holds a model of the kind {saved.card.model!r}, which this copy of "
             "bearing-rul lacks: run `pip install -e .` in the project that trained it"
         )
+    feature_kind(saved.card.features)
     if saved.card.simulated:
         message = f"{path} was trained on simulated data: it says nothing about real bearings"
         warnings.warn(message, SimulatedDataWarning, stacklevel=2)
@@ -90,7 +93,7 @@ class Predictor:
         A long recording may come in consecutive parts, of which only the features are kept.
         """
         self.check_horizon(horizon_s)
-        parts = [recording] if isinstance(recording, Readings) else recording
+        parts = [recording] if isinstance(recording, Timeline | Mapping) else recording
         table, bands = map(FeatureTable.join, zip(*map(self.features, parts), strict=True))
         rows = self.predict_features(table, bands, horizon_s=horizon_s)
         rows.attrs = {"dataset": self.card.dataset, "simulated": self.card.simulated}
@@ -131,11 +134,14 @@ class Predictor:
     def features(self, readings: Readings) -> tuple[FeatureTable, FeatureTable]:
         """The model's own features, and those that tell an unfamiliar recording."""
         card = self.card
-        if not readings.in_g and not self.suits_any_machine:
-            raise InputError(
-                f"{readings.name}: no unit is stated, so {card.variant} cannot judge its levels;"
-                " give --unit (`unit` in a fleet file or in Python)"
-            )
+        if isinstance(readings, Mapping):
+            if not card.channels or not set(card.channels) <= set(readings):
+                wanted = " and ".join(card.channels) or "one recording"
+                raise InputError(f"{card.variant} reads {wanted}, got {', '.join(readings)}")
+            channels = [readings[name] for name in card.channels]
+            self._check_units(*channels)
+            return waveform_features(same_rows(channels), card)
+        self._check_units(readings)
         if isinstance(readings, FeatureTable):
             if readings.kind != card.features:
                 raise InputError(
@@ -143,7 +149,14 @@ class Predictor:
                     " waveforms; leave the model out to use the built-in one"
                 )
             return readings, readings
-        return waveform_features(readings, card)
+        return waveform_features([readings], card)
+
+    def _check_units(self, *channels: Timeline) -> None:
+        if not self.suits_any_machine and not all(channel.in_g for channel in channels):
+            raise InputError(
+                f"{channels[0].name}: no unit is stated, so {self.card.variant} cannot judge its"
+                " levels; give --unit (`unit` in a fleet file or in Python)"
+            )
 
     def with_states(self, wish: str) -> GivesStates:
         if not isinstance(self.model, GivesStates):
@@ -193,14 +206,21 @@ class Monitor:
         return {name: cell[0].item() for name, cell in row.items()}
 
 
-def waveform_features(recording: Recording, card: ModelCard) -> tuple[FeatureTable, FeatureTable]:
+def waveform_features(
+    channels: Sequence[Recording], card: ModelCard
+) -> tuple[FeatureTable, FeatureTable]:
     """`Predictor.features`, for a worker that has no need of the model itself."""
-    if card.sample_rate_hz and card.samples:
-        recording = conform(recording, sample_rate_hz=card.sample_rate_hz, samples=card.samples)
-    table = extract_features(recording, card.features, card.feature_settings)
+    if len(channels) < len(card.channels):
+        raise InputError(
+            f"{channels[0].name}: it is one channel, and {card.variant} reads"
+            f" {' and '.join(card.channels)} together. In Python, give a dict of recordings"
+        )
+    if (rate_hz := card.sample_rate_hz) and card.samples:
+        channels = [conform(one, sample_rate_hz=rate_hz, samples=card.samples) for one in channels]
+    table = features_of_channels(channels, card.features, card.feature_settings)
     if card.features in ("bands", "trend"):
         return table, table
-    return table, extract_features(recording, "bands", {})
+    return table, extract_features(channels[0], "bands", {})
 
 
 def _check_ages(age_s: np.ndarray, *, after_s: float) -> None:

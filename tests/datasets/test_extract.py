@@ -12,7 +12,12 @@ from bearing_rul.stages import download, extract, inputs
 
 def choose(dataset="simulated", channel="horizontal"):
     datasets = {"simulated": {"seed": 0, "bearings": 2, "median_snapshots": 12}}
-    params = {"dataset": dataset, "datasets": datasets, "extract": {"channel": channel}}
+    params = {
+        "dataset": dataset,
+        "score_on": None,
+        "datasets": datasets,
+        "extract": {"channel": channel},
+    }
     Path("params.yaml").write_text(yaml.safe_dump(params))
 
 

@@ -27,7 +27,7 @@ NETWORKS = [(model, {"layers": 1}) for model in MODELS if is_network(model)] + [
 
 def build(model, inputs, **options):
     kind = model_class(model)
-    return kind(kind.Options(**options), inputs)
+    return kind.build(kind.Options(**options), (1, inputs))
 
 
 def train(model, options, *, steps, seed=0, recipe=RECIPE):

@@ -57,3 +57,33 @@ def test_epochs_set_the_steps_up_to_a_cap():
     keys = {"batch_size": 128, "learning_rate": 1e-3, "schedule": "constant", "weight_decay": 0}
     assert Recipe(epochs=100, max_steps=None, **keys).steps(1280) == 1000
     assert Recipe(epochs=100, max_steps=300, **keys).steps(1280) == 300
+
+
+def test_folds_chooses_which_bearings_are_left_out_and_all_others_still_train():
+    split = Split(learning=None, leave_one_out=tuple("abcd"), folds=("c", "a"))
+    assert [fold.training for fold in folds("leave_one_out", ROSTER, split)] == [
+        ("b", "c", "d", "running"),
+        ("a", "b", "d", "running"),
+    ]
+    with pytest.raises(InputError, match=r"splits\.rig\.folds: 'e' is not one of"):
+        folds("leave_one_out", ROSTER, split.model_copy(update={"folds": ("e",)}))
+
+
+def conditioned(conditions):
+    return ROSTER._replace(conditions=dict(zip(ROSTER.failures, conditions, strict=True)))
+
+
+def test_cross_condition_trains_on_no_bearing_of_the_scored_condition():
+    assert folds("cross_condition", conditioned("xxyyyx"), SPLIT) == [
+        ("x", ("c", "d", "e"), ("a", "b")),
+        ("y", ("a", "b", "running"), ("c", "d", "e")),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("conditions", "message"),
+    [("xxxxxx", "has 0 outside 'x'"), ("xxxxyy", "has 1 outside"), ([*"xxyyy", ""], "'running'")],
+)
+def test_cross_condition_says_what_it_lacks(conditions, message):
+    with pytest.raises(InputError, match=message):
+        folds("cross_condition", conditioned(conditions), SPLIT)

@@ -22,7 +22,7 @@ def main(arguments: Namespace) -> None:
 def _of_waveforms(source: Source, arguments: Namespace) -> pd.DataFrame:
     kind = arguments.kind
     reader, batches = source.waveforms(f"--kind {kind}, unlike --kind trend,")
-    if not reader.in_g and kind in ("fft", "emd"):
+    if not reader.in_g and kind != "bands":
         raise InputError(reader.missing_unit(f"its {kind} features, which are in g, are unknown"))
     announce(source, arguments)
     rows = _rows(FeatureTable.join([extract_features(part, kind, {}) for part in batches]))

@@ -10,6 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from bearing_rul.core.errors import InputError
+from bearing_rul.core.project import template
 from bearing_rul.runtime.git import start_repository
 
 PACKAGE = Path(__file__).resolve().parents[1]
@@ -42,8 +43,7 @@ def main(arguments: Namespace) -> None:
 
 def _sources() -> dict[Path, Path]:
     """Each file of a new project, and where it comes from."""
-    # A wheel holds the files beside the code in `template`; an editable install is in its project.
-    root = PACKAGE / "template" if (PACKAGE / "template").is_dir() else PACKAGE.parents[1]
+    root = template()
     build = tomllib.loads((root / "pyproject.toml").read_text("utf-8"))["tool"]["hatch"]["build"]
     sources = {Path(name): root / name for name in build["targets"]["wheel"]["force-include"]}
     found = {}

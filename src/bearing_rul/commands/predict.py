@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from bearing_rul.commands.recording import Source, announce, open_sources
+from bearing_rul.commands.recording import Source, announce, open_channels, open_sources
 from bearing_rul.commands.terminal import print_table
 from bearing_rul.core.errors import InputError
 from bearing_rul.fleet.bearing import FleetBearing
@@ -33,6 +33,25 @@ class _Past:
 
 def main(arguments: Namespace) -> None:
     model = load_model(arguments.model)
+    predict = _of_channels if len(model.card.channels) > 1 else _of_bearings
+    table = predict(model, arguments)
+    print_table(table, arguments.format)
+    faults = table["quality"][table["quality"] != "ok"].value_counts()
+    if len(faults):
+        counts = ", ".join(f"{count} {quality}" for quality, count in faults.items())
+        print(f"warning: of {len(table)} snapshots: {counts}", file=sys.stderr)
+
+
+def _of_channels(model: Predictor, arguments: Namespace) -> pd.DataFrame:
+    sources = open_channels(arguments, model.card.channels)
+    for source in sources.values():
+        model = _ready(model, source, arguments, _Past())
+    batches = zip(*(source.waveforms("it")[1] for source in sources.values()), strict=False)
+    parts = (dict(zip(sources, channels, strict=True)) for channels in batches)
+    return model.predict(parts, horizon_s=arguments.horizon)
+
+
+def _of_bearings(model: Predictor, arguments: Namespace) -> pd.DataFrame:
     # A fleet may choose each bearing's channel, so its model cannot say which one is meant.
     channel = None if model.card.dataset == "custom" else model.card.channel
     several, sources = open_sources(
@@ -42,24 +61,22 @@ def main(arguments: Namespace) -> None:
         channel=channel,
         fleet_channel=model.card.channel,
     )
-    past = _Past()
-    tables = {source.reader.name: _rows(model, source, arguments, past) for source in sources}
-    table = pd.concat(tables, names=["bearing"]).reset_index("bearing", drop=not several)
-    print_table(table, arguments.format)
-    faults = table["quality"][table["quality"] != "ok"].value_counts()
-    if len(faults):
-        counts = ", ".join(f"{count} {quality}" for quality, count in faults.items())
-        print(f"warning: of {len(table)} snapshots: {counts}", file=sys.stderr)
+    past, tables = _Past(), {}
+    for source in sources:
+        ready = _ready(model, source, arguments, past)
+        tables[source.reader.name] = ready.predict(source.batches(), horizon_s=arguments.horizon)
+    return pd.concat(tables, names=["bearing"]).reset_index("bearing", drop=not several)
 
 
-def _rows(model: Predictor, source: Source, arguments: Namespace, past: _Past) -> pd.DataFrame:
+def _ready(model: Predictor, source: Source, arguments: Namespace, past: _Past) -> Predictor:
+    """The model for this source, once it is known to suit."""
     if not model.suits_any_machine:
         reader = of_waveforms(source.reader, f"the model {model.card.variant}")
         if not reader.in_g:
             raise InputError(reader.missing_unit("a trained model cannot judge its levels"))
     model = _informed(model, source, arguments.rated_life, past)
     announce(source, arguments)
-    return model.predict(source.batches(), horizon_s=arguments.horizon)
+    return model
 
 
 def _informed(

@@ -3,7 +3,7 @@
 import math
 import sys
 from argparse import Namespace
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, cast
 
 from bearing_rul.core.errors import InputError
@@ -46,6 +46,25 @@ def open_sources(arguments: Namespace, **wishes: Any) -> tuple[bool, Iterator[So
         return True, (open_source(arguments, found=found, **wishes) for found in described)
     each = (Namespace(**vars(arguments) | {"bearing": name}) for name in names)
     return True, (open_source(own, **wishes) for own in each)
+
+
+def open_channels(arguments: Namespace, channels: Sequence[str]) -> dict[str, Source]:
+    """One bearing on each of a model's channels. `--channel A,B` says which columns they are."""
+    columns = arguments.channel.split(",") if arguments.channel else channels
+    if len(columns) != len(channels):
+        raise InputError(
+            f"{arguments.path}: the model reads {' and '.join(channels)}; give --channel a column"
+            " for each, with commas between them, or leave it out"
+        )
+    without = _given(Namespace(**vars(arguments) | {"channel": None}))
+    found = None if arguments.no_fleet else find_bearing(arguments.path, arguments.bearing, without)
+    sources = {}
+    for channel, column in zip(channels, columns, strict=True):
+        own = Namespace(**vars(arguments) | {"channel": column.strip()})
+        if found:
+            found = found._replace(bearing=found.bearing.on_channel(_given(own).channel or channel))
+        sources[channel] = open_source(own, found=found, need_age=True)
+    return sources
 
 
 def _given(arguments: Namespace) -> ReadOptions:

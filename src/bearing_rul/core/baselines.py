@@ -1,7 +1,8 @@
 """The names of what every model is compared with."""
 
 AGE_ONLY = "age_only"
-BASELINES = ("constant", AGE_ONLY)  # variants that are always trained, so that every table has them
+# Variants that are always trained, so that every table has them.
+BASELINES = ("constant", AGE_ONLY, "median_life")
 RMS_RULE = "rms_rule"  # the alarms' control: scored beside the variants, so none may take its name
 
 # On machines with no failure history: the built-in model, its data, protocol and controls.

@@ -30,6 +30,12 @@ def workspace() -> Path:
     return Path(os.environ.get("DVC_ROOT", ".")).resolve()
 
 
+def template() -> Path:
+    """A new project's files: a wheel holds them beside the code, an editable install is in one."""
+    package = Path(__file__).resolve().parents[1]
+    return package / "template" if (package / "template").is_dir() else package.parents[1]
+
+
 def need_file(folder: Path) -> Path:
     return NEEDED / folder.relative_to(NEEDED.parent)
 
@@ -42,12 +48,22 @@ def bearing_file(folder: Path, name: str) -> Path:
     return folder / f"{file_stem(name)}.safetensors"
 
 
+def channel_folder(folder: Path, place: int) -> Path:
+    """The first channel's recordings lie in the folder itself, and each other's in a subfolder."""
+    return folder / f"channel{place + 1}" if place else folder
+
+
+def channel_files(first: Path) -> list[Path]:
+    """One bearing's recordings, from that of its first channel."""
+    return [first, *(folder / first.name for folder in sorted(first.parent.glob("channel?/")))]
+
+
 def read_catalog() -> Catalog:
     return Catalog.model_validate(read_json(CATALOG))
 
 
 def read_variant(name: str) -> dict[str, Any]:
-    """What `train` recorded: the variant's resolved `params`, and its `fits`, the final first."""
+    """What `train` recorded: the variant's resolved `params`, and its `fits`, any final first."""
     return read_json(MODELS / name / VARIANT_RECORD)
 
 

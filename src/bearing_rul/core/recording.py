@@ -8,6 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from bearing_rul.core.errors import InputError
 from bearing_rul.core.files import read_arrays, write_arrays
 
 QUALITIES = ("ok", "clipped", "non_finite", "dead_sensor", "stopped")
@@ -29,6 +30,7 @@ class Timeline:
     quality: np.ndarray  # (n,) str, each one of QUALITIES
     # False where nobody has given the unit: only ratios of the values then mean anything.
     in_g: bool = field(default=True, kw_only=True)
+    condition: str = field(default="", kw_only=True)  # the operating condition, where one is known
     # (n,) str: the event just before each row, or "". It is not saved.
     event: np.ndarray = field(default_factory=lambda: np.array([]), kw_only=True)
 
@@ -101,3 +103,30 @@ class FeatureTable(Timeline):
     kind: str
     settings: dict[str, Any]
     samples: int  # the length of the snapshots
+    channels: int = field(default=1, kw_only=True)  # each one's features follow the one's before
+    image: Sequence[int] = field(default=(), kw_only=True)  # their shape, if they are not flat
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """Of one row, unflattened: (channels, features) or (channels, height, width)."""
+        return self.channels, *(self.image or [self.values.shape[1] // self.channels])
+
+
+def same_rows(channels: Sequence[Recording]) -> list[Recording]:
+    """One bearing's channels, each with the worst quality of a row, and the first one's ages."""
+    first, *others = channels
+    if not others:
+        return [first]
+    for place, other in enumerate(others, 1):
+        shapes = [(one.sample_rate_hz, one.snapshots.shape) for one in (first, other)]
+        if shapes[0] != shapes[1] or not np.array_equal(first.number, other.number):
+            raise InputError(f"{first.name}: its channels differ in snapshots, rate or length")
+        twins = (np.array_equal(one.snapshots, other.snapshots) for one in channels[:place])
+        if other.usable.any() and any(twins):
+            raise InputError(
+                f"{first.name}: two of its channels are the same samples; each needs a column"
+                " of its name"
+            )
+    worst = np.max([[QUALITIES.index(word) for word in one.quality] for one in channels], axis=0)
+    quality = np.array(QUALITIES)[worst.astype(int)]
+    return [replace(first, snapshots=one.snapshots, quality=quality) for one in channels]

@@ -14,7 +14,7 @@ from bearing_rul.core.project import CUSTOM, workspace
 from bearing_rul.core.recording import NEW_BEARING, Recording
 from bearing_rul.core.settings import Settings
 from bearing_rul.dsp.resample import RATE_TOLERANCE, conform, resampled_length
-from bearing_rul.fleet.bearing import FleetBearing, class_name
+from bearing_rul.fleet.bearing import FleetBearing
 from bearing_rul.fleet.fleet import Fleet, read_fleet
 from bearing_rul.fleet.likeness import Likeness
 from bearing_rul.fleet.twins import Twins
@@ -22,6 +22,7 @@ from bearing_rul.reading.folder import NoSnapshotsError, all_files
 from bearing_rul.reading.names import may_be_read
 from bearing_rul.reading.quality import mostly_broken
 from bearing_rul.reading.reader import Reader, of_waveforms
+from bearing_rul.reading.values import plain_name
 
 SIMULATED = False
 MIN_FAILURES = 3  # one to score, and two to learn how lives differ
@@ -95,7 +96,7 @@ class _Selection:
         readers = []
         for entry in self._fleet.bearings:
             try:
-                reader = of_waveforms(entry.reader(channel=channel), "training")
+                reader = of_waveforms(entry.on_sensor(channel).reader(channel=channel), "training")
                 if not reader.in_g:
                     raise InputError(reader.missing_unit("no model can learn its levels"))
                 if len(reader.series.names) < 2:
@@ -151,6 +152,10 @@ def failures(source: Source) -> dict[str, bool]:
     return {entry.name: entry.status == "failed" for entry in _fleet(source).bearings}
 
 
+def conditions(source: Source) -> dict[str, str]:
+    return {entry.name: entry.options.condition for entry in _fleet(source).bearings}
+
+
 def unused(source: Source) -> tuple[str, ...]:
     return ()
 
@@ -175,7 +180,7 @@ def _of_one_class(fleet: Fleet, wanted: str | None) -> Fleet:
     classes = {entry.kind for entry in fleet.bearings}
     if wanted is None and len(classes) == 1:
         return fleet
-    chosen = [entry for entry in fleet.bearings if wanted and entry.kind == class_name(wanted)]
+    chosen = [entry for entry in fleet.bearings if wanted and entry.kind == plain_name(wanted)]
     if not chosen:
         names = ", ".join(sorted(repr(kind) if kind else "none" for kind in classes))
         raise InputError(
@@ -204,4 +209,5 @@ def _bearing(entry: FleetBearing, reader: Reader, recording: Recording) -> Beari
         failed=entry.status == "failed",
         life_s=entry.life_s(reader, recording),
         interval_s=float(np.median(steps_s[steps_s > 0])),
+        condition=recording.condition,
     )

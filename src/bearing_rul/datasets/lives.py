@@ -57,8 +57,15 @@ def whole_life(name: str, snapshots: np.ndarray, preset: Preset) -> tuple[Bearin
     """Age comes from the file's number, since the rigs' clocks are not always right."""
     number = np.arange(1, len(snapshots) + 1, dtype=np.int64)
     age_s = (number - 1) * preset.interval_s
-    bearing = Bearing(name=name, failed=True, life_s=float(age_s[-1]), interval_s=preset.interval_s)
+    condition, rate_hz = preset.condition_of(name), preset.sample_rate_hz
+    bearing = Bearing(
+        name=name,
+        failed=True,
+        life_s=float(age_s[-1]),
+        interval_s=preset.interval_s,
+        condition=condition,
+    )
     # A rig never stops, so each snapshot is judged apart from those before it.
-    inspector = partial(Inspector, sample_rate_hz=preset.sample_rate_hz)
+    inspector = partial(Inspector, sample_rate_hz=rate_hz)
     quality = np.array([inspector()(snapshot) for snapshot in snapshots])
-    return bearing, Recording(name, preset.sample_rate_hz, number, age_s, quality, snapshots)
+    return bearing, Recording(name, rate_hz, number, age_s, quality, snapshots, condition=condition)

@@ -3,10 +3,18 @@
 import re
 
 from bearing_rul.core.phm2012_cuts import CUTS
-from bearing_rul.datasets.published import Publication, PublicSource, failures, fetch, read, unused
+from bearing_rul.datasets.published import (
+    Publication,
+    PublicSource,
+    conditions,
+    failures,
+    fetch,
+    read,
+    unused,
+)
 from bearing_rul.reading.presets import PHM2012
 
-__all__ = ["SIMULATED", "Source", "failures", "fetch", "read", "unused"]
+__all__ = ["SIMULATED", "Source", "conditions", "failures", "fetch", "read", "unused"]
 
 SIMULATED = False
 FILE = re.compile(r"acc_(\d+).*\.csv", re.IGNORECASE)  # so that "acc_00001 (1).csv" is noticed

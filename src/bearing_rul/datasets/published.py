@@ -92,6 +92,10 @@ def failures(source: PublicSource) -> dict[str, bool]:
     return dict.fromkeys(sorted(source.bearings), True)
 
 
+def conditions(source: PublicSource) -> dict[str, str]:
+    return {name: source.publication.preset.condition_of(name) for name in source.bearings}
+
+
 def unused(source: PublicSource) -> tuple[str, ...]:
     return tuple(name for name in source.publication.counts if name not in source.bearings)
 

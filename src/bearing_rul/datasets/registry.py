@@ -8,7 +8,8 @@ A data set is a module with:
 - `read(source, channel)`: yields each `Bearing` with its `Recording`, all at one sample rate and
   snapshot length, with each snapshot's quality assessed;
 - `failures(source)`: for each bearing that `read` may yield, whether it failed; reads no snapshot;
-- `unused(source)`: the names of its bearings that are not chosen.
+- `unused(source)`: the names of its bearings that are not chosen;
+- `conditions(source)`, if `cross_condition` is to run: each bearing's operating condition.
 """
 
 from types import ModuleType

@@ -29,6 +29,7 @@ def snapshot(
     noise_g: float = 0.25,
     resonance_hz: float = 4000.0,
     samples: int = SAMPLES,
+    shaft_hz: float = SHAFT_HZ,
 ) -> np.ndarray:
     """One snapshot in g, (samples,) float32.
 
@@ -43,9 +44,9 @@ def snapshot(
     noise = np.fft.rfft(rng.normal(0, noise_g, samples)) * (0.7 + friction + structure)
     signal = np.fft.irfft(noise, samples)
     for order, amplitude_g in enumerate((0.12, 0.06, 0.03), 1):
-        signal += amplitude_g * np.sin(2 * np.pi * (order * SHAFT_HZ * time_s + rng.random()))
+        signal += amplitude_g * np.sin(2 * np.pi * (order * shaft_hz * time_s + rng.random()))
     if impact_g:
-        impacts = _impacts(rng, fault, samples)
+        impacts = _impacts(rng, fault, samples, shaft_hz)
         phase = np.arange(0, 8 / DAMPING_RATIO, 2 * np.pi * resonance_hz / SAMPLE_RATE_HZ)
         ringing = np.exp(-DAMPING_RATIO * phase) * np.sin(phase)
         signal += impact_g * np.convolve(impacts, ringing)[:samples]
@@ -59,6 +60,7 @@ def life(
     fault: str | None = None,
     sudden: bool | None = None,
     samples: int = SAMPLES,
+    shaft_hz: float = SHAFT_HZ,
 ) -> np.ndarray:
     """One bearing from new to failed, in g: (snapshots, samples) float32.
 
@@ -91,6 +93,7 @@ def life(
                 noise_g=noise_g[row],
                 resonance_hz=resonance_hz,
                 samples=samples,
+                shaft_hz=shaft_hz,
             )
             for row in range(snapshots)
         ]
@@ -106,9 +109,9 @@ def lifetimes(seed: int, bearings: int, median_snapshots: int) -> list[int]:
     return [max(SHORTEST_LIFE, round(length)) for length in lengths]
 
 
-def _impacts(rng: np.random.Generator, fault: str, samples: int) -> np.ndarray:
+def _impacts(rng: np.random.Generator, fault: str, samples: int, shaft_hz: float) -> np.ndarray:
     """A train of impulses of about unit height."""
-    turns_a_sample = SHAFT_HZ / SAMPLE_RATE_HZ
+    turns_a_sample = shaft_hz / SAMPLE_RATE_HZ
     period = 1 / (ORDERS[fault] * turns_a_sample)
     gaps = period * rng.normal(1, SLIP, int(1.1 * samples / period) + 2)
     at = np.cumsum(gaps) - gaps[0] * rng.random()

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from hashlib import sha256
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from pydantic import Field
@@ -19,12 +20,22 @@ from bearing_rul.runtime.progress import progress
 
 SIMULATED = True
 FULL_SCALE = 50_000  # the sensor's range, in thousandths of g
+# PHM2012's three operating conditions: the speed, and a life as a share of the first one's.
+CONDITIONS = ((30.0, 1.0), (27.5, 0.7), (25.0, 0.5))
 
 
 class Source(Settings):
     seed: int = Field(ge=0)
-    bearings: int = Field(ge=2, le=100)
+    bearings: int = Field(ge=2, le=100)  # in each condition
+    conditions: int = Field(default=1, ge=1, le=len(CONDITIONS))
     median_snapshots: int = Field(ge=rig.SHORTEST_LIFE, le=5000)
+
+
+class _Life(NamedTuple):
+    name: str
+    number: int
+    length: int  # in snapshots
+    shaft_hz: float
 
 
 def read(source: Source, channel: str) -> Iterator[tuple[Bearing, Recording]]:
@@ -33,7 +44,11 @@ def read(source: Source, channel: str) -> Iterator[tuple[Bearing, Recording]]:
 
 
 def failures(source: Source) -> dict[str, bool]:
-    return {f"Bearing1_{index}": True for index in range(1, source.bearings + 1)}
+    return {life.name: True for life in _lives(source)}
+
+
+def conditions(source: Source) -> dict[str, str]:
+    return {life.name: PHM2012.condition_of(life.name) for life in _lives(source)}
 
 
 def unused(source: Source) -> tuple[str, ...]:
@@ -64,26 +79,37 @@ def fetch(source: Source) -> dict[str, list[Path]]:
     code = Path(__file__).read_bytes() + Path(rig.__file__).read_bytes()
     key = sha256(f"{source.model_dump_json()}{np.__version__}".encode() + code).hexdigest()
     folder = raw_folder("simulated") / key[:16]
-    lengths = rig.lifetimes(source.seed, source.bearings, source.median_snapshots)
-    counts = {f"Bearing1_{index}": length for index, length in enumerate(lengths, 1)}
     if not folder.exists():
         with writing(folder.parent) as staging:
             if not folder.exists():
-                _simulate(source, counts, staging)
+                _simulate(source, staging)
                 staging.rename(folder)
     try:
         return {
-            name: life_files(folder / name, phm2012.FILE, phm2012.SPELLING, count)
-            for name, count in counts.items()
+            life.name: life_files(folder / life.name, phm2012.FILE, phm2012.SPELLING, life.length)
+            for life in _lives(source)
         }
     except (InputError, FileNotFoundError) as error:
         raise InputError(f"{error}. Delete {folder} to simulate it again") from None
 
 
-def _simulate(source: Source, counts: dict[str, int], folder: Path) -> None:
-    for index, name in enumerate(progress(counts, "simulating"), 1):
-        rng = np.random.default_rng([source.seed, index])  # more bearings change no earlier one
-        horizontal = rig.life(rng, counts[name], sudden=index % 3 == 0)
+def _lives(source: Source) -> list[_Life]:
+    lives = []
+    for place, (shaft_hz, share) in enumerate(CONDITIONS[: source.conditions]):
+        median = round(source.median_snapshots * share)
+        for index, length in enumerate(
+            rig.lifetimes(source.seed + place, source.bearings, median), 1
+        ):
+            lives.append(
+                _Life(f"Bearing{place + 1}_{index}", 1000 * place + index, length, shaft_hz)
+            )
+    return lives
+
+
+def _simulate(source: Source, folder: Path) -> None:
+    for name, number, length, shaft_hz in progress(_lives(source), "simulating"):
+        rng = np.random.default_rng([source.seed, number])  # more bearings change no earlier one
+        horizontal = rig.life(rng, length, sudden=number % 3 == 0, shaft_hz=shaft_hz)
         # Away from the load, the second sensor gets the same motion weaker and later.
         vertical = 0.6 * np.roll(horizontal, 3, axis=1) + rng.normal(0, 0.2, horizontal.shape)
         write_life(folder / name, horizontal, vertical)

@@ -2,18 +2,26 @@
 
 import re
 
-from bearing_rul.datasets.published import Publication, PublicSource, failures, fetch, read, unused
+from bearing_rul.datasets.published import (
+    Publication,
+    PublicSource,
+    conditions,
+    failures,
+    fetch,
+    read,
+    unused,
+)
 from bearing_rul.reading.presets import XJTU_SY
 
-__all__ = ["SIMULATED", "Source", "failures", "fetch", "read", "unused"]
+__all__ = ["SIMULATED", "Source", "conditions", "failures", "fetch", "read", "unused"]
 
 SIMULATED = False
 
 # The snapshots of bearings 1 to 5 under each operating condition.
 CONDITIONS = {
-    1: (123, 161, 158, 122, 52),  # 35Hz12kN
-    2: (491, 161, 533, 42, 339),  # 37.5Hz11kN
-    3: (2538, 2496, 371, 1515, 114),  # 40Hz10kN
+    1: (123, 161, 158, 122, 52),
+    2: (491, 161, 533, 42, 339),
+    3: (2538, 2496, 371, 1515, 114),
 }
 
 

@@ -9,21 +9,15 @@ import pandas as pd
 from bearing_rul.core.baselines import EXTRAPOLATION, NO_KNOWLEDGE, RMS_RULE
 from bearing_rul.core.bearing import Bearing
 from bearing_rul.core.quantiles import RUL_QUANTILES
+from bearing_rul.dsp.onset import RISING_DB, gain_db
 from bearing_rul.evaluation import forecast
 
-RISING_DB = 3
 FAILING_DB = 20  # where the usual degradation model expects the failure
 LEAST_SLOPE_DB = 0.3
 NOTICE = 0.01  # the share of its life that it takes to arrange a bearing's change
 FAILURE_COST = 10  # in changes
 SCORES = ["rise_pinball", "rise_coverage", "cost"]
 ALL = "all"
-
-
-def gain_db(rms_db: np.ndarray) -> np.ndarray:
-    """The median of the last 3 levels, over the lowest median of 10 so far."""
-    level = pd.Series(rms_db, dtype=np.float64)
-    return (level.rolling(3, 1).median() - level.rolling(10, 1).median().cummin()).to_numpy()
 
 
 def controls(age_s: np.ndarray, rms_db: np.ndarray, interval_s: float) -> dict[str, pd.DataFrame]:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from bearing_rul.core.baselines import AGE_ONLY, RMS_RULE
-from bearing_rul.core.bearing import Bearing, rul_fraction
+from bearing_rul.core.bearing import Bearing, Label
 from bearing_rul.core.phm2012_cuts import CUTS
 from bearing_rul.core.quantiles import RUL_QUANTILES
 from bearing_rul.evaluation import challenge, forecast
@@ -17,12 +17,13 @@ FIT = ["protocol", "variant", "bearing", "seed"]
 PLOT_POINTS = 16
 
 
-def labelled(predictions: pd.DataFrame, bearings: Mapping[str, Bearing]) -> pd.DataFrame:
+def labelled(
+    predictions: pd.DataFrame, bearings: Mapping[str, Bearing], label: Label = "linear"
+) -> pd.DataFrame:
     life_s = predictions["bearing"].map({name: b.life_s for name, b in bearings.items()})
-    age_s = predictions["age_s"]
-    return predictions.assign(
-        true_rul_fraction=rul_fraction(age_s, life_s), true_rul_s=life_s - age_s
-    )
+    ages_s = predictions.groupby("bearing")["age_s"]
+    fractions = ages_s.transform(lambda own: bearings[own.name].rul_fraction(own.to_numpy(), label))
+    return predictions.assign(true_rul_fraction=fractions, true_rul_s=life_s - predictions["age_s"])
 
 
 def per_bearing(predictions: pd.DataFrame) -> pd.DataFrame:
@@ -84,13 +85,19 @@ def forecast_summary(by_bearing: pd.DataFrame, *, challenge_set: bool) -> pd.Dat
     return pd.DataFrame(rows)
 
 
-def summary(scored: pd.DataFrame, forecast_means: pd.DataFrame) -> dict[str, dict[str, Any]]:
-    """protocol -> variant -> the few means that `dvc exp show` has room for."""
+def summary(
+    scored: pd.DataFrame, forecast_means: pd.DataFrame, label: Label = "linear"
+) -> dict[str, dict[str, Any]]:
+    """protocol -> variant -> the few means that `dvc exp show` has room for.
+
+    Another label has other keys, so that DVC never sets its scores beside the linear one's.
+    """
+    suffix = "" if label == "linear" else f"_{label}"
     table = ranking(scored).merge(forecast_means, "left", FIT[:2]).sort_values(FIT[:2])
     means = table.set_index(FIT[:2])[["rmse", "mae", "pinball", "coverage"]].round(4)
     result: dict[str, dict[str, Any]] = {}
     for (protocol, variant), row in means.iterrows():
-        result.setdefault(protocol, {})[variant] = row.dropna().to_dict()
+        result.setdefault(protocol + suffix, {})[variant] = row.dropna().to_dict()
     return result
 
 

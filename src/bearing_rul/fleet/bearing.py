@@ -25,6 +25,7 @@ from bearing_rul.reading.values import (
     one_value,
     parse_quantity,
     parse_rpm,
+    plain_name,
     span_of,
 )
 
@@ -55,11 +56,6 @@ def _orders(value: Any) -> FaultOrders:
     return parse(FaultOrders, value, source="they fit no bearing")
 
 
-def class_name(value: Any) -> str:
-    """A name that bearings share, however each spells its case and spaces."""
-    return " ".join(one_value(value).casefold().split())
-
-
 def _tags(value: Any) -> dict[Any, Any]:
     if not isinstance(value, dict):
         raise InputError("expected names and values, such as `{asset: 40117}`")
@@ -79,7 +75,7 @@ class FleetBearing(Settings):
     orders: Annotated[FaultOrders | None, BeforeValidator(_orders)] = None
     iso_class: Annotated[str | None, BeforeValidator(parse_iso_class)] = None
     machine: Annotated[str | None, BeforeValidator(one_value)] = None
-    kind: Annotated[str | None, BeforeValidator(class_name)] = None  # the key `class`
+    kind: Annotated[str | None, BeforeValidator(plain_name)] = None  # the key `class`
     rated_life_s: Seconds | None = Field(default=None, gt=0, le=1e11)
     limits: Annotated[dict[str, Limit], PlainValidator(parse_limits)] = Field(default_factory=dict)
     tags: Annotated[dict[str, str], BeforeValidator(_tags)] = Field(default_factory=dict)
@@ -89,6 +85,13 @@ class FleetBearing(Settings):
     def on_channel(self, channel: str | int) -> "FleetBearing":
         options = self.options.model_copy(update={"channel": channel})
         return self.model_copy(update={"options": options})
+
+    def on_sensor(self, channel: str) -> "FleetBearing":
+        """On this channel, if it is one of the further ones that the bearing lists."""
+        listed = [
+            other for other in self.other_channels if plain_name(other) == plain_name(channel)
+        ]
+        return self.on_channel(listed[0]) if listed else self
 
     def reader(self, *, channel: str | None = None, **needs: bool) -> AnyReader:
         """`channel` applies if the bearing names none and the files have one of that name."""

@@ -1,4 +1,4 @@
-"""The two predictions that see no vibration, and that every model has to beat."""
+"""The predictions that see no vibration, and that every model has to beat."""
 
 from collections.abc import Sequence
 from typing import Self
@@ -57,3 +57,29 @@ class AgeOnly:
         left = self.law.remaining_s(table.age_s, (nodes + 1) / 2)
         share = rul_fraction(table.age_s[:, None], table.age_s[:, None] + left)
         return {"rul_fraction": (share * weights / 2).sum(axis=1), **hours}
+
+
+class MedianLife:
+    """A bearing lasts as long as the median failure in its operating condition.
+
+    In a condition that is unknown or that had no failure, it is the median of all failures.
+    """
+
+    Options = NoOptions
+    features = ("bands",)
+
+    def __init__(self, options: NoOptions, state: State) -> None:
+        self.state = state  # under each condition's name, and "" for all
+
+    @classmethod
+    def fit(cls, options: NoOptions, lives: Sequence[Life], seed: int) -> Self:
+        failed = [life.bearing for life in lives if life.bearing.failed]
+        state = {}
+        for condition in sorted({"", *(bearing.condition for bearing in failed)}):
+            lives_s = [one.life_s for one in failed if condition in ("", one.condition)]
+            state[f"life_s.{condition}"] = np.asarray(np.median(lives_s))
+        return cls(options, state)
+
+    def predict(self, table: FeatureTable) -> Columns:
+        life_s = self.state.get(f"life_s.{table.condition}", self.state["life_s."])
+        return {"rul_fraction": rul_fraction(table.age_s, life_s).clip(0, 1)}

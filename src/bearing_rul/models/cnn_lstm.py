@@ -3,7 +3,8 @@
 Maps are held as (batch, channels, 1, bins), channels last, which CPUs convolve fastest.
 """
 
-from typing import Literal
+import math
+from typing import Literal, Self
 
 import torch
 from pydantic import Field
@@ -70,11 +71,17 @@ class CnnLstm(Network):
     Options = CnnLstmOptions
     features = ("fft",)
 
-    def __init__(self, options: CnnLstmOptions, inputs: int) -> None:
+    @classmethod
+    def build(cls, options: CnnLstmOptions, shape: tuple[int, ...]) -> Self:
+        """Each sensor's spectrum is an input channel of the first convolution."""
+        return cls(options, shape[-1], spectra=math.prod(shape[:-1]))
+
+    def __init__(self, options: CnnLstmOptions, inputs: int, spectra: int = 1) -> None:
         super().__init__()
+        self.shape = (spectra, 1, inputs)
         pool = nn.MaxPool2d((1, options.pool), ceil_mode=True)
         # Pooling before ReLU gives the same values as after it, for less work.
-        layers = [*_convolution(1, 16, 32, options.stride), pool, nn.ReLU()]
+        layers = [*_convolution(spectra, 16, 32, options.stride), pool, nn.ReLU()]
         layers += [*_convolution(16, 32, 10), pool, nn.ReLU()]
         layers += [*_convolution(32, CHANNELS, 10), nn.ReLU()]
         for _ in range(options.convolutions - 3):
@@ -88,7 +95,7 @@ class CnnLstm(Network):
         self.padding = max(options.stride * (first_outputs - 1) + 32 - inputs, 0)
 
     def forward(self, windows: Tensor) -> Tensor:
-        spectra = functional.pad(windows, (0, self.padding))[:, None]  # (batch, 1, 1, bins)
+        spectra = functional.pad(windows.view(len(windows), *self.shape), (0, self.padding))
         maps = self.convolutions(spectra.contiguous(memory_format=torch.channels_last))
         sequence, _ = self.lstm(maps[:, :, 0].transpose(1, 2))
         return self.output(sequence[:, -1])

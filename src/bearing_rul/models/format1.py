@@ -19,6 +19,8 @@ def upgrade(card: dict[str, Any], state: State) -> tuple[dict[str, Any], State]:
     if "transformer" in model:
         state = {key.replace(".recall.", ".cross_attend."): array for key, array in state.items()}
     upgraded = dict(state)
+    if "inputs" in upgraded:  # a network, of one channel
+        upgraded["shape"] = np.array([1, int(upgraded.pop("inputs"))])
     for old, new in (frozen["names"]["any"] | frozen["names"].get(model, {})).items():
         array = upgraded.pop(old)
         # Some numbers were packed into one array, by position.

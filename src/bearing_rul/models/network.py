@@ -1,6 +1,7 @@
 """What every neural model shares: its contract, its windows and its way to predict."""
 
-from typing import ClassVar
+import math
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import torch
@@ -30,16 +31,40 @@ class Network(nn.Module, Neural):
     """
 
     Options: ClassVar[type[NetworkOptions]] = NetworkOptions
-    features: ClassVar[tuple[str, ...]] = ("emd", "fft")
+    features: ClassVar[tuple[str, ...]] = ("emd", "fft")  # and any kind that a project adds
+
+    @classmethod
+    def build(cls, options: Any, shape: tuple[int, ...]) -> Self:
+        """For features of this `FeatureTable.shape`."""
+        return cls(options, math.prod(shape))
+
+    @classmethod
+    def arrange(cls, values: np.ndarray, shape: tuple[int, ...]) -> torch.Tensor:
+        """A table's rows, as `forward` takes each."""
+        return torch.from_numpy(values)
 
     @classmethod
     def restore(cls, options: NetworkOptions, state: State) -> "TrainedNetwork":
-        network = cls(options, int(state["inputs"]))
+        shape = tuple(state["shape"].tolist())
+        network = cls.build(options, shape)
         network.load_state_dict({k: torch.tensor(state[f"net.{k}"]) for k in network.state_dict()})
-        sizes = {name: int(state[name]) for name in ("inputs", "stride")}
-        return TrainedNetwork(
-            network, unflatten(Scaler, "scaler", state), window=options.window, **sizes
-        )
+        scaler, stride = unflatten(Scaler, "scaler", state), int(state["stride"])
+        return TrainedNetwork(network, scaler, shape=shape, window=options.window, stride=stride)
+
+
+class ShapedNetwork(Network):
+    """Built as `Subclass(options, shape)`, and `forward` takes (batch, window, *shape).
+
+    The shape is (channels, features), or (channels, height, width) for a kind that is an image.
+    """
+
+    @classmethod
+    def build(cls, options: Any, shape: tuple[int, ...]) -> Self:
+        return cls(options, shape)
+
+    @classmethod
+    def arrange(cls, values: np.ndarray, shape: tuple[int, ...]) -> torch.Tensor:
+        return torch.from_numpy(values).view(len(values), *shape)
 
 
 def window_rows(count: int, *, window: int, stride: int = 1) -> np.ndarray:
@@ -49,16 +74,16 @@ def window_rows(count: int, *, window: int, stride: int = 1) -> np.ndarray:
 
 class TrainedNetwork(IgnoresAge):
     def __init__(
-        self, network: Network, scaler: Scaler, *, inputs: int, window: int, stride: int
+        self, network: Network, scaler: Scaler, *, shape: tuple[int, ...], window: int, stride: int
     ) -> None:
         self.network, self.scaler = network.cpu().eval(), scaler
-        self.window, self.stride = window, stride
+        self.shape, self.window, self.stride = shape, window, stride
         weights = {f"net.{name}": tensor.numpy() for name, tensor in network.state_dict().items()}
-        self.state = flatten(inputs=inputs, stride=stride, scaler=scaler) | weights
+        self.state = flatten(shape=shape, stride=stride, scaler=scaler) | weights
 
     @torch.inference_mode()
     def predict(self, table: FeatureTable) -> Columns:
-        values = torch.from_numpy(self.scaler.apply(table.values))
+        values = self.network.arrange(self.scaler.apply(table.values), self.shape)
         rows = window_rows(len(table), window=self.window, stride=self.stride)
         rows = np.pad(rows, ((0, -len(rows) % PREDICTION_BATCH), (0, 0)))
         batches = torch.from_numpy(rows).split(PREDICTION_BATCH)

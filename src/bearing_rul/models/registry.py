@@ -15,11 +15,13 @@ if TYPE_CHECKING:
 MODELS = {
     "constant": ".forecasting.baselines.Constant",
     "age_only": ".forecasting.baselines.AgeOnly",
+    "median_life": ".forecasting.baselines.MedianLife",
     "cnn_lstm": "cnn_lstm.CnnLstm",
     "transformer": "transformer.Transformer",
     "cnn_transformer": "transformer.CnnTransformer",
     "lstm": "recurrent.Lstm",
     "bi_tcn_lstm": "recurrent.BiTcnLstm",
+    "image_cnn": "image_cnn.ImageCnn",
     "forecaster": ".forecasting.forecaster.Forecaster",
     "general": ".forecasting.general.General",
 }

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 
 from pydantic import Field
 
-from bearing_rul.core.bearing import Bearing
+from bearing_rul.core.bearing import Bearing, Label
 from bearing_rul.core.errors import InputError
 from bearing_rul.core.files import read_arrays, read_json, write_arrays, write_json
 from bearing_rul.core.settings import Settings, parse
@@ -33,7 +33,10 @@ class ModelCard(Settings):
     samples: int | None = None
     dataset: str
     simulated: bool
-    channel: str | None = None
+    channel: str | None = None  # the first
+    channels: tuple[str, ...] = ()  # all that it reads
+    label: Label = "linear"
+    knows_age: bool | None = None
     seed: int
     trained_on: tuple[Bearing, ...]
 

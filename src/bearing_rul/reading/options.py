@@ -18,7 +18,7 @@ from bearing_rul.reading.durations import parse_duration
 from bearing_rul.reading.events import parse_events
 from bearing_rul.reading.formats.table import MAX_SAMPLES, MIN_SAMPLES, Matrix
 from bearing_rul.reading.units import G_PER_UNIT, plain_unit
-from bearing_rul.reading.values import parse_quantity, parse_stops, parse_zone
+from bearing_rul.reading.values import parse_quantity, parse_stops, parse_zone, plain_name
 
 MIN_RATE_HZ, MAX_RATE_HZ = 100, 10**7
 
@@ -80,6 +80,7 @@ class ReadOptions(Settings):
     events: tuple[Any, ...] = _option(
         "EVENT=WHEN", "replaced, failed or baseline, at a date, an operating time or #SNAPSHOT", ()
     )
+    condition: str = _option("NAME", "the operating condition, for a model that uses it", "")
     # Set by the caller:
     need_start_age: bool = True  # whether a recording that starts late must say at which age
     need_age: bool = True
@@ -100,6 +101,11 @@ class ReadOptions(Settings):
         if plain_unit(unit) not in G_PER_UNIT:
             raise InputError(f"expected one of {', '.join(G_PER_UNIT)}, got {unit!r}")
         return plain_unit(unit)
+
+    @field_validator("condition", mode="before")
+    @classmethod
+    def _however_it_is_typed(cls, condition: Any) -> str:
+        return plain_name(condition)
 
     @field_validator("stops", mode="before")
     @classmethod

@@ -32,6 +32,11 @@ class Preset:
     columns: tuple[str, ...]  # CHANNELS are the last two
     header_rows: int
     signature: str  # a pattern for a file's name, a slash, and its first line
+    conditions: tuple[str, ...]  # the speed and load of Bearing1_*, Bearing2_* and so on
+
+    def condition_of(self, bearing: str) -> str:
+        by_prefix = {f"bearing{place}": name for place, name in enumerate(self.conditions, 1)}
+        return by_prefix.get(bearing.lower().partition("_")[0], "")
 
     def recognises(self, path: Path) -> bool:
         with path.open(encoding="utf-8-sig", errors="replace") as file:
@@ -76,6 +81,7 @@ class Preset:
             "sample_rate_hz": self.sample_rate_hz,
             "unit": "g",
             "never_stops": True,
+            "condition": self.condition_of(paths[0].absolute().parent.name),
             "interval_s": interval_s,
             "number_step": None if options.interval_s else 1,
             "start_age_s": max(first - 1, 0) // (options.number_step or 1) * interval_s,
@@ -118,6 +124,7 @@ PHM2012 = Preset(
     columns=("hour", "minute", "second", "microsecond", *CHANNELS),
     header_rows=0,
     signature=r"acc_\d.*\.csv/\d+,\d+,\d+(,[^,]*){3}",
+    conditions=("1800rpm_4000n", "1650rpm_4200n", "1500rpm_5000n"),
 )
 XJTU_SY = Preset(
     name="XJTU-SY",
@@ -127,6 +134,7 @@ XJTU_SY = Preset(
     columns=CHANNELS,
     header_rows=1,
     signature=r".*\.csv/horizontal_vibration_signals,vertical_vibration_signals",
+    conditions=("35hz_12kn", "37.5hz_11kn", "40hz_10kn"),
 )
 
 

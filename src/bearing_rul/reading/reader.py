@@ -160,6 +160,7 @@ class Reader:
                 snapshots,
                 in_g=self.in_g,
                 event=event,
+                condition=self.options.condition,
                 **self.speeds(shafts),
             )
         if warned > MAX_WARNINGS:

@@ -120,3 +120,8 @@ def parse_rpm(value: Any) -> float:
     if may_be_thousands or not 0 < rpm <= 1e6:
         raise InputError(f"expected revolutions a minute, such as 1800 or 1487.5, got {value!r}")
     return rpm
+
+
+def plain_name(value: Any) -> str:
+    """A name that bearings share, however each spells its case and spaces."""
+    return " ".join(one_value(value).casefold().split())

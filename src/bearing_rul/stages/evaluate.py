@@ -17,9 +17,9 @@ FORECAST_COLUMNS = [*summaries.FIT[:3], "pinball", "coverage", "alarm_lead_s", "
 
 def main() -> None:
     params, catalog, out = Params(), project.read_catalog(), project.METRICS
-    variants = listed_variants(params)
+    variants, label = listed_variants(params), params.value("label")
     bearings = {bearing.name: bearing for bearing in catalog.bearings if bearing.failed}
-    predictions = summaries.labelled(_predictions(variants), bearings)
+    predictions = summaries.labelled(_predictions(variants), bearings, label)
     scored = summaries.per_bearing(predictions)
     rule_leads_s = {name: _rule_lead_s(bearing) for name, bearing in bearings.items()}
     forecasts = summaries.forecasts(predictions, bearings, rule_leads_s)
@@ -33,12 +33,12 @@ def main() -> None:
     write_csv(out / "forecast.csv", forecasts[FORECAST_COLUMNS], digits=9)
     write_csv(out / "forecast_summary.csv", forecast_means)
     write_csv(out / "predicted_rul.csv", summaries.plot_points(predictions))
-    write_json(out / "summary.json", summaries.summary(scored, forecast_means))
+    write_json(out / "summary.json", summaries.summary(scored, forecast_means, label))
     run = {
         "budget": params.value("budget"),
-        "label": "linear",
+        "label": label,
         "variants": variants,
-        "knows_age": [name for name in variants if project.read_variant(name)["knows_age"]],
+        "knows_age": [v for v in variants if project.read_variant(v)["params"]["knows_age"]],
     }
     write_json(out / "run.json", run | catalog.model_dump(mode="json"))
 

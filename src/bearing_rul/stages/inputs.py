@@ -14,7 +14,7 @@ from bearing_rul.core import project
 from bearing_rul.core.files import read_json, write_json
 from bearing_rul.datasets.raw_data import raw_folder
 from bearing_rul.runtime.fingerprint import library_versions
-from bearing_rul.stages.download import chosen_dataset
+from bearing_rul.stages.download import chosen_datasets, fetch_all
 from bearing_rul.stages.params import Params
 
 
@@ -24,11 +24,11 @@ def main() -> None:
 
 
 def current_manifest(params: Params) -> dict[str, Any]:
-    dataset, source = chosen_dataset(params)
-    name = params.value("dataset")
-    if name != "custom" and not raw_folder(name).exists() and project.MANIFEST.exists():
+    chosen = chosen_datasets(params)
+    absent = (one.name != "custom" and not raw_folder(one.name).exists() for one in chosen)
+    if any(absent) and project.MANIFEST.exists():
         return read_json(project.MANIFEST)  # pulled results stay valid without their raw files
-    files = dataset.fetch(source)
+    files = fetch_all(chosen)
     stamps = {bearing: list(map(_stamp, paths)) for bearing, paths in files.items()}
     key = sha256(repr(stamps).encode()).hexdigest()
     memo_file = project.workspace() / project.MEMO
@@ -36,7 +36,7 @@ def current_manifest(params: Params) -> dict[str, Any]:
     if key not in memo:
         memo = {key: {bearing: describe_files(paths) for bearing, paths in files.items()}}
         write_json(memo_file, memo)
-    return {"dataset": name, "bearings": memo[key]}
+    return {"dataset": chosen[0].name, "bearings": memo[key]}
 
 
 def describe_files(paths: list[Path]) -> dict[str, int | str]:

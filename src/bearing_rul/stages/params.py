@@ -22,6 +22,7 @@ class Run(Settings):
     emd_subsampled: tuple[str, ...]
     emd_synthesized: tuple[str, ...]
     bands: tuple[str, ...]
+    other: tuple[str, ...]  # any kind that a project adds, under any regime
 
 
 class Params:

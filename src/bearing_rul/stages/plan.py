@@ -2,12 +2,14 @@
 
 from typing import NamedTuple
 
+from bearing_rul.core.bearing import Label
+from bearing_rul.core.errors import InputError
 from bearing_rul.core.files import file_stem
 from bearing_rul.core.settings import Settings, parse
 from bearing_rul.models.registry import is_network
 from bearing_rul.stages.params import FILE, Params
 from bearing_rul.synthesis.subsample import Subsample
-from bearing_rul.training.protocols import Roster, Split, folds
+from bearing_rul.training.protocols import ProtocolName, Roster, Split, folds
 from bearing_rul.training.settings import Recipe, Seeds, Switches, Variant
 
 
@@ -16,6 +18,7 @@ class Recipes(Settings):
 
     fft: Recipe
     emd: Recipe
+    other: Recipe
 
 
 class Fit(NamedTuple):
@@ -37,6 +40,7 @@ class Plan(NamedTuple):
     variant: Variant
     recipe: Recipe | None  # for a network
     subsample: Subsample | None  # for a regime that keeps few snapshots
+    label: Label
     fits: list[Fit]  # any final one first
 
 
@@ -45,8 +49,8 @@ def read_plan(params: Params, name: str, roster: Roster) -> Plan:
     budget = f"budgets.{params.value('budget')}"
     recipe = subsample = None
     # Asking the model whether it takes a recipe would import torch in every train stage.
-    if variant.features in Recipes.model_fields:
-        merged = params.section(f"{budget}.{variant.features}", Recipe).model_dump()
+    if variant.family in Recipes.model_fields:
+        merged = params.section(f"{budget}.{variant.family}", Recipe).model_dump()
         recipe = parse(
             Recipe, merged | variant.training, source=FILE, key=f"variants.{name}.training"
         )
@@ -62,9 +66,18 @@ def read_plan(params: Params, name: str, roster: Roster) -> Plan:
         b for b, failed in roster.failures.items() if failed or not is_network(variant.model)
     )
     fits = [Fit(None, "final", switches.seed, usable, ())] if switches.final_fit else []
-    for protocol in [switches.protocol] if switches.protocol else dict.fromkeys(variant.protocols):
+    for protocol in _protocols(variant, switches, roster):
         for fold in folds(protocol, roster, split):
             training = tuple(bearing for bearing in fold.training if bearing in usable)
             seeds = range(switches.seed, switches.seed + getattr(counts, protocol))
             fits += [Fit(protocol, fold.name, seed, training, fold.scored) for seed in seeds]
-    return Plan(name, variant, recipe, subsample, fits)
+    return Plan(name, variant, recipe, subsample, switches.label, fits)
+
+
+def _protocols(variant: Variant, switches: Switches, roster: Roster) -> list[ProtocolName]:
+    if not roster.scored_only:
+        return [switches.protocol] if switches.protocol else list(dict.fromkeys(variant.protocols))
+    # The second data set may have shortened the first one's snapshots, so no other score stands.
+    if switches.protocol not in (None, "cross_dataset"):
+        raise InputError(f"{FILE}: with score_on, protocol must be null or cross_dataset")
+    return ["cross_dataset"]

@@ -22,33 +22,35 @@ def main() -> None:
     params = Params()
     settings = params.section("synthesize", Synthesis)
     steps = params.section(f"budgets.{params.value('budget')}.lsgan", LsganBudget).steps
-    failed = [bearing for bearing in project.read_catalog().bearings if bearing.failed]
+    catalog = project.read_catalog()
+    failed = [bearing for bearing in catalog.bearings if bearing.failed and not bearing.scored_only]
     bearings = failed if project.is_needed(project.SYNTHESIZED) else []
     recordings, generators = project.SYNTHESIZED / "recordings", project.SYNTHESIZED / "generators"
     recordings.mkdir(parents=True, exist_ok=True)
     generators.mkdir(exist_ok=True)
 
     jobs = (
-        Job(
-            Recording.load(project.bearing_file(project.RECORDINGS, b.name)),
-            b.life_s,
-            settings,
-            steps,
-        )
-        for b in bearings
+        Job(Recording.load(path), bearing.life_s, settings, steps, place)
+        for bearing in bearings
+        for place, path in enumerate(_channel_files(bearing.name))
     )
+    total = len(bearings) * len(catalog.channels)
     # Filled in ahead, so that the rows keep the catalog's order whichever job ends first.
     fidelity: Scores = {bearing.name: {} for bearing in bearings}
     impacts = dict(fidelity)
-    for filled in progress(
-        in_parallel(fill, jobs, len(bearings)), "synthesize", total=len(bearings)
-    ):
-        name = filled.recording.name
-        filled.recording.save(project.bearing_file(recordings, name))
-        write_arrays(project.bearing_file(generators, name), *filled.generator)
-        fidelity[name], impacts[name] = filled.fidelity, filled.impacts
+    for filled in progress(in_parallel(fill, jobs, total), "synthesize", total=total):
+        name, place = filled.recording.name, filled.channel
+        filled.recording.save(project.bearing_file(project.channel_folder(recordings, place), name))
+        generator = project.bearing_file(project.channel_folder(generators, place), name)
+        write_arrays(generator, *filled.generator)
+        if place == 0:
+            fidelity[name], impacts[name] = filled.fidelity, filled.impacts
     _write_scores(project.METRICS / "fidelity.csv", FIDELITY, fidelity)
     _write_scores(project.METRICS / "impacts.csv", IMPACTS, impacts)
+
+
+def _channel_files(name: str) -> list[Path]:
+    return project.channel_files(project.bearing_file(project.RECORDINGS, name))
 
 
 def _write_scores(path: Path, measures: tuple[str, ...], scores: Scores) -> None:

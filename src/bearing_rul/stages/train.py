@@ -16,9 +16,7 @@ from bearing_rul.core import project
 from bearing_rul.core.bearing import Bearing, Catalog
 from bearing_rul.core.files import read_json, replacing, write_json, write_text
 from bearing_rul.core.recording import FeatureTable
-from bearing_rul.models.contract import IgnoresAge
 from bearing_rul.models.novelty import Familiar
-from bearing_rul.models.registry import model_class
 from bearing_rul.models.saved import CARD, ModelCard, SavedModel
 from bearing_rul.runtime.fingerprint import code_fingerprint
 from bearing_rul.runtime.parallel import in_parallel
@@ -34,8 +32,7 @@ Examples = dict[str, Example]
 
 def main(name: str) -> None:
     catalog = project.read_catalog()
-    failures = {bearing.name: bearing.failed for bearing in catalog.bearings}
-    plan = read_plan(Params(), name, Roster(catalog.dataset, failures, catalog.unused))
+    plan = read_plan(Params(), name, Roster.of(catalog.dataset, catalog.bearings, catalog.unused))
     used = {bearing for one in plan.fits for bearing in one.training + one.scored}
     examples = {b.name: _example(b, plan) for b in catalog.bearings if b.name in used}
     folder = project.UNFINISHED / name / _fingerprint(plan, catalog, examples)
@@ -65,21 +62,18 @@ def _example(bearing: Bearing, plan: Plan) -> Example:
         return FeatureTable.load(project.bearing_file(folder / kind, bearing.name))
 
     kind, regime = plan.variant.features, plan.variant.regime
-    return example(
-        bearing,
-        regime,
-        plan.subsample,
-        real=load(project.FEATURES, kind),
-        bands=load(project.FEATURES, "bands"),
-        synthesized=load(project.SYNTHESIZED_FEATURES, kind) if regime == "lsgan" else None,
-    )
+    real, bands = load(project.FEATURES, kind), load(project.FEATURES, "bands")
+    if bearing.scored_only:
+        return example(bearing, "full", None, real=real, bands=bands)
+    filled = load(project.SYNTHESIZED_FEATURES, kind) if regime == "lsgan" else None
+    return example(bearing, regime, plan.subsample, real=real, bands=bands, synthesized=filled)
 
 
 def _fingerprint(plan: Plan, catalog: Catalog, examples: Examples) -> str:
     device = os.environ.get("BEARING_RUL_DEVICE")
     digest = sha256(repr((plan, catalog, code_fingerprint(), device)).encode())
     for real, life, bands in examples.values():
-        digest.update(repr((real.sample_rate_hz, real.samples, real.settings)).encode())
+        digest.update(repr((real.sample_rate_hz, real.samples, real.settings, real.shape)).encode())
         for array in (real.number, real.age_s, real.values, life.table.values, bands.values):
             digest.update(array.data)
     return digest.hexdigest()[:16]
@@ -95,6 +89,7 @@ def _job(label: str, one: Fit, plan: Plan, examples: Examples) -> FitJob:
         real_snapshots=sum(len(examples[name].real) for name in one.training),
         stride=scoring_stride(plan.variant.regime, plan.subsample),
         scored=[examples[name].real for name in one.scored],
+        label=plan.label,
     )
 
 
@@ -129,21 +124,23 @@ def _model(
         dataset=catalog.dataset,
         simulated=catalog.simulated,
         channel=catalog.channel,
+        channels=catalog.channels[: table.channels],
+        label=result.label,
+        knows_age=result.knows_age,
         seed=one.seed,
-        trained_on=tuple(each.life.bearing for each in seen),
+        trained_on=result.trained_on,
     )
     return SavedModel(card, result.state, Familiar.fit([each.bands for each in seen], card.novelty))
 
 
 def _record(card: dict[str, Any], plan: Plan) -> dict[str, Any]:
     """The variant's resolved settings and its fits, for the stages that follow."""
-    # A variant with a recipe is taken to be a network, as asking would import torch.
-    knows_age = not (plan.recipe or issubclass(model_class(plan.variant.model), IgnoresAge))
     shared = {key: card[key] for key in ModelCard.model_fields if key != "trained_on"}
     params = shared | {
+        "label": plan.label,
         "regime": plan.variant.regime,
         "training": plan.recipe.model_dump() if plan.recipe else {},
         "subsample": plan.subsample.model_dump() if plan.subsample else {},
     }
     fits = [{"path": one.path, **one._asdict()} for one in plan.fits]
-    return {"params": params, "knows_age": knows_age, "fits": fits}
+    return {"params": params, "fits": fits}

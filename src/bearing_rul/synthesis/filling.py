@@ -17,6 +17,7 @@ class Job:
     life_s: float
     settings: Synthesis
     steps: int
+    channel: int = 0  # its place. Each channel has its own GAN, and the same snapshots are kept
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,7 @@ class Filled:
     generator: tuple[dict[str, np.ndarray], dict[str, object]]  # its arrays and its header
     fidelity: dict[str, dict[str, float]]  # by source; empty where every snapshot was kept
     impacts: dict[str, dict[str, float]]
+    channel: int
 
 
 def fill(job: Job) -> Filled:
@@ -35,7 +37,7 @@ def fill(job: Job) -> Filled:
     kept = kept_rows(len(recording), recording.name, settings)
     unseen = np.setdiff1d(np.arange(len(recording)), kept)
     life_spent = recording.age_s / (job.life_s or 1)  # the GAN's condition, and no label
-    rng = bearing_rng(recording.name, settings.seed, "lsgan")
+    rng = bearing_rng(recording.name, settings.seed, f"lsgan{job.channel or ''}")
     training_seed, drawing_seed = rng.integers(2**63, size=2).tolist()
     training = recording.snapshots[kept]
     try:
@@ -55,9 +57,8 @@ def fill(job: Job) -> Filled:
 
     snapshots, quality = recording.snapshots.copy(), recording.quality.copy()
     snapshots[unseen], quality[unseen] = generated, "ok"
-    filled = Filled(
-        replace(recording, snapshots=snapshots, quality=quality), generator.export(), {}, {}
-    )
+    whole = replace(recording, snapshots=snapshots, quality=quality)
+    filled = Filled(whole, generator.export(), {}, {}, job.channel)
     if len(unseen):
         real, tenths = recording.snapshots[unseen], life_tenths(life_spent[unseen])
         nearest = recording.snapshots[nearest_kept(recording.age_s, kept)[unseen]]

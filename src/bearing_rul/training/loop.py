@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch.optim.adamw import adamw
 
-from bearing_rul.core.bearing import Life
+from bearing_rul.core.bearing import Label, Life
 from bearing_rul.core.errors import InputError
 from bearing_rul.models.network import Network, TrainedNetwork, window_rows
 from bearing_rul.models.scaler import Scaler
@@ -28,18 +28,20 @@ def train_network(
     steps: int,
     stride: int,
     seed: int,
+    label: Label = "linear",
 ) -> tuple[TrainedNetwork, list[tuple[int, float]]]:
     """Minimise the MSE with Adam. Returns the last step's model, and (step, mean loss) pairs."""
     device = pick_device()
     values = np.concatenate([life.table.values for life in lives])
     scaler = Scaler.fit(values, options.scaling)
-    inputs = torch.from_numpy(scaler.apply(values)).to(device)
-    fractions = np.concatenate([life.bearing.rul_fraction(life.table.age_s) for life in lives])
-    labels = torch.from_numpy(fractions).float().to(device)
+    shape = lives[0].table.shape
+    inputs = kind.arrange(scaler.apply(values), shape).to(device)
+    fractions = [life.bearing.rul_fraction(life.table.age_s, label) for life in lives]
+    labels = torch.from_numpy(np.concatenate(fractions)).float().to(device)
     windows = torch.from_numpy(_windows(lives, options.window)).to(device)
 
     torch.manual_seed(seed)
-    network = kind(options, values.shape[1]).to(device)
+    network = kind.build(options, shape).to(device)
     descend = _adam(list(network.parameters()), recipe.weight_decay)
     batches = _batches(len(windows), recipe.batch_size, seed)
     curve, losses = [], []
@@ -57,8 +59,7 @@ def train_network(
                     f"the loss turned to {curve[-1][1]} by step {step}; "
                     f"try a learning_rate below {recipe.learning_rate:g}"
                 )
-    sizes = {"inputs": values.shape[1], "window": options.window, "stride": stride}
-    return TrainedNetwork(network, scaler, **sizes), curve
+    return TrainedNetwork(network, scaler, shape=shape, window=options.window, stride=stride), curve
 
 
 def _adam(parameters: list[Any], weight_decay: float) -> Callable[[torch.Tensor, float], None]:

@@ -1,14 +1,23 @@
 """Ways to split bearings. A split never cuts through one."""
 
-from typing import Literal, NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Literal, NamedTuple, Self
 
 import numpy as np
 from pydantic import Field
 
+from bearing_rul.core.bearing import Bearing
 from bearing_rul.core.errors import InputError
 from bearing_rul.core.settings import Settings
 
-ProtocolName = Literal["holdout", "leave_one_out", "leave_one_out_all", "development"]
+ProtocolName = Literal[
+    "holdout",
+    "leave_one_out",
+    "leave_one_out_all",
+    "development",
+    "cross_condition",
+    "cross_dataset",
+]
 
 
 class Split(Settings):
@@ -22,6 +31,19 @@ class Roster(NamedTuple):
     dataset: str
     failures: dict[str, bool]  # for each bearing in use: whether it failed
     unused: tuple[str, ...] = ()  # the data set's other bearings, which a split may still name
+    conditions: Mapping[str, str] = {}  # each bearing's; "" where it is unknown
+    scored_only: tuple[str, ...] = ()  # the failed bearings of a second data set
+
+    @classmethod
+    def of(cls, dataset: str, bearings: Sequence[Bearing], unused: tuple[str, ...]) -> Self:
+        own = [bearing for bearing in bearings if not bearing.scored_only]
+        return cls(
+            dataset,
+            {bearing.name: bearing.failed for bearing in own},
+            unused,
+            {bearing.name: bearing.condition for bearing in own},
+            tuple(bearing.name for bearing in bearings if bearing.scored_only),
+        )
 
 
 class Fold(NamedTuple):
@@ -32,6 +54,12 @@ class Fold(NamedTuple):
 
 def folds(protocol: ProtocolName, roster: Roster, split: Split) -> list[Fold]:
     """Only failed bearings are scored. The others join the training side of every fold."""
+    if protocol == "cross_condition":
+        return _cross_condition(roster)
+    if protocol == "cross_dataset":
+        if not roster.scored_only:
+            raise InputError("params.yaml: the protocol cross_dataset needs a data set in score_on")
+        return [Fold("test", tuple(roster.failures), roster.scored_only)]
     failed = tuple(name for name, ended in roster.failures.items() if ended)
     survivors = tuple(name for name, ended in roster.failures.items() if not ended)
     drawn = np.random.default_rng(split.seed).permutation(len(failed))[: round(len(failed) * 2 / 3)]
@@ -55,6 +83,24 @@ def folds(protocol: ProtocolName, roster: Roster, split: Split) -> list[Fold]:
     return [
         Fold(name, tuple(n for n in group if n != name) + survivors, (name,)) for name in scored
     ]
+
+
+def _cross_condition(roster: Roster) -> list[Fold]:
+    """A condition's bearings that have not failed stay out of its fold too."""
+    names, where = list(roster.failures), "params.yaml: the protocol cross_condition"
+    if unknown := [name for name in names if not roster.conditions.get(name)]:
+        raise InputError(f"{where} needs each bearing's `condition`, and {unknown[0]!r} has none")
+    found = []
+    for condition in dict.fromkeys(roster.conditions[n] for n in names if roster.failures[n]):
+        inside = [name for name in names if roster.conditions[name] == condition]
+        training = tuple(name for name in names if name not in inside)
+        if (count := sum(roster.failures[name] for name in training)) < 2:
+            raise InputError(
+                f"{where} needs 2 failed bearings outside each operating condition, and "
+                f"datasets.{roster.dataset} has {count} outside {condition!r}"
+            )
+        found.append(Fold(condition, training, tuple(n for n in inside if roster.failures[n])))
+    return found
 
 
 def _some_folds(group: tuple[str, ...], split: Split, roster: Roster) -> tuple[str, ...]:

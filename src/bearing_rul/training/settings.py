@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 from pydantic import Field, field_validator
 
+from bearing_rul.core.bearing import Label
 from bearing_rul.core.settings import Settings
 from bearing_rul.models.novelty import NoveltyOptions
 from bearing_rul.models.registry import MODELS
@@ -14,7 +15,7 @@ Regime = Literal["full", "few", "filled", "lsgan"]
 
 class Variant(Settings):
     model: str
-    features: Literal["fft", "emd", "bands"]
+    features: str  # a kind
     regime: Regime = "full"
     protocols: tuple[ProtocolName, ...] = Field(min_length=1)
     options: dict[str, Any] = Field(default_factory=dict)  # for the model's own `Options`
@@ -27,6 +28,11 @@ class Variant(Settings):
         if model not in MODELS:
             raise ValueError(f"should be one of {', '.join(MODELS)}")
         return model
+
+    @property
+    def family(self) -> str:
+        """Its key in a budget, and its lists' under `run`. All added kinds share `other`."""
+        return self.features if self.features in ("fft", "emd", "bands") else "other"
 
 
 class Recipe(Settings):
@@ -51,9 +57,12 @@ class Seeds(Settings):
     leave_one_out: int = Field(ge=1, le=100)
     leave_one_out_all: int = Field(ge=1, le=100)
     development: int = Field(ge=1, le=100)
+    cross_condition: int = Field(default=1, ge=1, le=100)
+    cross_dataset: int = Field(default=1, ge=1, le=100)
 
 
 class Switches(Settings):
     seed: int = Field(ge=0, lt=2**31)  # the first; repeats count up from it
     protocol: ProtocolName | None  # replaces every variant's protocols
+    label: Label
     final_fit: bool  # whether each variant is also fitted on all bearings, for use

@@ -94,14 +94,15 @@ class Recipe:
         speeds = speeds_of(
             shafts, standard.options, sample_rate_hz=rate_hz, samples=standard.samples
         )
-        recording = Recording(self.entry.name, rate_hz, *keys, samples, in_g=in_g, **speeds)
+        facts = {"in_g": in_g, "condition": standard.options.condition, **speeds}
+        recording = Recording(self.entry.name, rate_hz, *keys, samples, **facts)
         return recording, looks, warnings
 
     def features(self, recording: Recording) -> dict[str, FeatureTable]:
         """By the names in FEATURES."""
         tables = [extract_features(recording, "trend", {})]
         if self.card:
-            tables += waveform_features(recording, self.card)
+            tables += waveform_features([recording], self.card)
         return dict(zip(FEATURES, tables, strict=False))
 
     def empty_features(self) -> dict[str, FeatureTable]:
