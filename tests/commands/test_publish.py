@@ -1,7 +1,24 @@
 import pytest
 
 from bearing_rul import cli
+from bearing_rul.commands.publish import folder_name
 from bearing_rul.core.files import read_json, write_json
+from bearing_rul.evaluation.facts import RunFacts
+
+
+@pytest.mark.parametrize(
+    ("change", "ending"),
+    [
+        ({"channels": ["horizontal"]}, ""),
+        ({"label": "piecewise"}, "-piecewise"),
+        ({"channel": "vertical"}, "-vertical"),
+        ({"channels": ["horizontal", "vertical"]}, "-horizontal-vertical"),
+        ({"score_on": "xjtu_sy"}, "-on-xjtu_sy"),
+    ],
+)
+def test_another_experiment_gets_another_folder(change, ending):
+    run = RunFacts(dataset="phm2012", budget="paper", **change)
+    assert folder_name(run) == f"phm2012-paper{ending}"
 
 
 def test_simulated_results_are_refused(small_project, monkeypatch):
@@ -26,12 +43,13 @@ def test_only_results_of_todays_params_replace_the_folder(small_project, tmp_pat
         project.run("dvc", "commit", "--force")
 
     with (metrics / "claims.csv").open("a") as claims:  # two unrelated networks test none
-        claims.write("A,CBAM beats ECA,rmse_gain,holdout,all,1,1,0.1,,,,cannot tell,\n")
+        claims.write("A,CBAM beats ECA,rmse_gain,holdout,all,1,1,0.1,,,,cannot tell,,100,\n")
     pass_for_real(simulated=False)
     cli.main(["publish"])
     files = published()
     tables = ["per_bearing", "forecast", "forecast_summary", "claims", "fidelity", "impacts"]
-    assert set(files) == {*(f"{n}.csv" for n in tables), "README.md", "params.yaml", "headline.png"}
+    others = ["README.md", "params.yaml", "run.json", "headline.png"]
+    assert set(files) == {*(f"{name}.csv" for name in tables), *others}
     assert files["per_bearing.csv"] == (metrics / "per_bearing.csv").read_bytes()
     assert b"| cbam_cnn_lstm | 0." in files["README.md"] and b"Bearing1_4" in files["README.md"]
     assert list(target.parent.iterdir()) == [target]

@@ -2,12 +2,13 @@
 
 from dataclasses import replace
 from pathlib import Path
+from typing import get_args
 
 import matplotlib
 import numpy as np
 import pandas as pd
 import pytest
-from pages import MARKUP, Page
+from pages import A4_PX, MARKUP, Page, text_boxes
 
 from bearing_rul.core import project
 from bearing_rul.core.bearing import Bearing, Catalog
@@ -16,12 +17,15 @@ from bearing_rul.core.quantiles import RUL_COLUMNS
 from bearing_rul.core.recording import Recording
 from bearing_rul.core.tables import read_csv, write_csv
 from bearing_rul.evaluation import papers, summaries
-from bearing_rul.evaluation.claims import CLAIMS
+from bearing_rul.evaluation.claims import CLAIMS, OTHER_SETTINGS
+from bearing_rul.evaluation.facts import RunFacts
 from bearing_rul.reports import run_figures
+from bearing_rul.reports.cells import PROTOCOLS
 from bearing_rul.reports.charts import extremes
 from bearing_rul.reports.run import TABLES, readme
 from bearing_rul.reports.units import duration
 from bearing_rul.stages import report
+from bearing_rul.training.protocols import ProtocolName
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -37,7 +41,8 @@ def made_up_run(names, variants, *, dataset, protocol, seeds, unused=(), samples
         dataset=dataset, simulated=False, channel="x", bearings=bearings, unused=unused
     )
     write_json(project.CATALOG, catalog.model_dump(mode="json"))
-    write_json(out / "run.json", {"budget": "standard", "variants": variants})
+    run = {"budget": "standard", "variants": variants, "knows_age": ["age_only"]}
+    write_json(out / "run.json", run | catalog.model_dump(mode="json"))
     predictions = pd.concat(
         pd.DataFrame(
             dict(zip(summaries.FIT, (protocol, variant, name, seed), strict=True))
@@ -62,10 +67,12 @@ def made_up_run(names, variants, *, dataset, protocol, seeds, unused=(), samples
     )
     for name in ("fidelity", "impacts"):
         (out / f"{name}.csv").write_text("bearing,source\n")
+    params = {"features": "fft", "options": {}, "training": {}, "subsample": {"fraction": 0.15}}
+    training = papers.TRAINING["A", "phm2012"]
+    fits = [{"protocol": protocol, "training": training, "scored": names, "path": "fit"}]
+    fits[0] |= {"fold": "test", "seed": 0}
     for variant in variants:
-        write_json(
-            project.MODELS / variant / "variant.json", {"fits": [], "params": {"subsample": {}}}
-        )
+        write_json(project.MODELS / variant / "variant.json", {"fits": fits, "params": params})
     snapshots = rng.standard_normal((count, samples), np.float32)
     recording = Recording(names[0], 1e3, np.arange(count), age_s, np.full(count, "ok"), snapshots)
     recording.save(project.bearing_file(project.RECORDINGS, names[0]))
@@ -95,7 +102,8 @@ def test_any_name_stays_text_with_baselines_alone_and_the_bytes_repeat(tmp_path,
     assert "Generated" not in page.text
     assert {"轴承一", "مضخة", "$a_1$", "<b>&amp;", "007"} <= set(page.labels)
     stems = (*TABLES, "claims")
-    text = readme(catalog, "quick", {n: read_csv(project.METRICS / f"{n}.csv") for n in stems})
+    run = RunFacts(dataset="custom", budget="quick")
+    text = readme(run, catalog, {n: read_csv(project.METRICS / f"{n}.csv") for n in stems})
     assert "\\<img" in text and " <img" not in text and "\\$" in text
     assert "| constant | 0.408 |" in text and "Generated" not in text
 
@@ -132,6 +140,48 @@ def test_phm2012_shows_the_printed_table_and_the_bearings_used(tmp_path, monkeyp
     assert f"{names[0]}, snapshot 41. The GAN" in page.text
     # Six bearings with four curves of pure noise are as large as this picture gets.
     assert (project.METRICS / "figures/headline.png").stat().st_size < 300_000
+
+
+def test_a_page_opens_with_its_sentence_and_only_a_supported_gain_is_bold(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    catalog, _ = made_up_run(
+        list("abc"), ["good", "bad"], dataset="custom", protocol="cross_condition", seeds=2, count=9
+    )
+    scores = read_csv(project.METRICS / "per_bearing.csv")
+    levels = {"constant": 0.3, "age_only": 0.2, "good": 0.1, "bad": 0.25}
+    scores["rmse"] = scores["variant"].map(levels)
+    write_csv(project.METRICS / "per_bearing.csv", scores)
+    report.main()
+
+    sentence = "On custom under cross_condition, good has the lowest RMSE, 0.100, and beats"
+    html = (project.METRICS / "report.html").read_text(encoding="utf-8")
+    assert html.partition("</h1>")[2].startswith(f'\n<p class="headline">{sentence}')
+    assert html.count("<strong>") == html.count("<strong>0.100</strong>") == 1
+    metrics = {name: read_csv(project.METRICS / f"{name}.csv") for name in (*TABLES, "claims")}
+    text = readme(RunFacts(**read_json(project.METRICS / "run.json")), catalog, metrics)
+    assert text.split("\n\n")[1].startswith(sentence) and text.count("**") == 2
+    assert "| good | **0.100** | +50 % | +50 % to +50 % | no |" in text
+    assert "| age_only | 0.200 | | | yes |" in text and "The age is known to age_only." in text
+
+
+def test_every_protocol_has_its_table():
+    assert set(get_args(ProtocolName)) <= set(PROTOCOLS)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("medium", "width"), [("screen", 390), ("print", A4_PX)])
+def test_a_claim_and_its_verdict_are_visible_together(tmp_path, monkeypatch, medium, width):
+    monkeypatch.chdir(tmp_path)
+    variants = ["cbam_cnn_lstm", "cnn_lstm", "lsgan_transformer", "transformer_filled"]
+    made_up_run(papers.SIX, variants, dataset="phm2012", protocol="holdout", seeds=2, count=9)
+    report.main()
+    path = tmp_path / "metrics/report.html"
+    text = Page(path).text
+    assert all(words in text for words in [*papers.CITATIONS.values(), OTHER_SETTINGS])
+    page_width, cells = text_boxes(path, ".stacked td:not(:empty)", medium, width)
+    assert page_width <= width and len(cells) >= 7 * len(read_csv(Path("metrics/claims.csv")))
+    for left, right, cell_right, height in cells:
+        assert 0 <= left < right <= cell_right <= width and height > 0
 
 
 def test_the_default_run_shows_everything_and_says_that_it_is_simulated(full_project):

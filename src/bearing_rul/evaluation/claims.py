@@ -1,18 +1,21 @@
 """The papers' claims, each with our measurement, its 95 % interval and a verdict."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from bearing_rul.evaluation import papers
-from bearing_rul.evaluation.paired import grid, ratio_interval, verdict
+from bearing_rul.evaluation.departures import Record, departures
+from bearing_rul.evaluation.facts import RunFacts
+from bearing_rul.evaluation.paired import grid, paired_gain, ratio_interval, verdict
 
 MARGIN = 0.1
+OTHER_SETTINGS = "not at the paper's settings"  # in place of a verdict
 COLUMNS = [
     *("paper", "claim", "measure", "protocol", "scope", "bearings", "seeds"),
-    *("measured", "low", "high", "printed", "direction", "size"),
+    *("measured", "low", "high", "printed", "direction", "size", "paper_seeds", "differs"),
 ]
 
 
@@ -40,25 +43,46 @@ CLAIMS = [
 
 
 def claims(
-    per_bearing: pd.DataFrame, losses: pd.DataFrame, *, dataset: str, kept: float = papers.KEPT
+    per_bearing: pd.DataFrame, losses: pd.DataFrame, run: RunFacts, records: Mapping[str, Record]
 ) -> pd.DataFrame:
     """One row for each claim, measure and set of bearings that this run can test.
 
     `losses` has the columns protocol, variant, fold, seed and loss, each curve in step order.
-    `kept` is the share of snapshots that the LSGAN saw. `scope` is `paper` on the paper's own
-    data, share, protocol and bearings, where alone its printed figures apply, and `all` on every
-    scored bearing.
+    `records` has each variant's variant.json. `scope` is `paper` on the paper's own data, label,
+    share of snapshots, protocol and bearings, where alone its printed figures apply, and `all` on
+    every scored bearing. `differs` names each departure from the paper; with any, the row has
+    its figures and no verdict.
     """
     curves = losses.groupby(["protocol", "variant", "fold", "seed"])["loss"].agg(roughness)
     fits = curves.rename("roughness").reset_index().rename(columns={"fold": "bearing"})
-    rows = list(_printed_error(per_bearing, dataset))
+    dataset = run.dataset if run.label == "linear" else "other"
+    kept = _kept(records)
+    rows = [_judged(row, run, records) for row in _printed_error(per_bearing, dataset)]
     for claim in CLAIMS:
         if kept == 1 and claim.other in papers.REGIMES:  # they all train on the same data
             continue
         table = fits if "roughness" in claim.measures else per_bearing
         as_printed = claim.paper == "A" or kept == papers.KEPT
-        rows += _comparisons(claim, table, dataset if as_printed else "other")
+        found = _comparisons(claim, table, dataset if as_printed else "other")
+        rows += [_judged(row, run, records, claim.other) for row in found]
     return pd.DataFrame(rows, columns=COLUMNS)
+
+
+def _kept(records: Mapping[str, Record]) -> float:
+    """The share of real snapshots that paper B's model trained on."""
+    record = records.get(papers.OWN_MODEL["B"])
+    return record["params"]["subsample"].get("fraction", 1) if record else papers.KEPT
+
+
+def _judged(
+    row: dict[str, Any], run: RunFacts, records: Mapping[str, Record], *others: str
+) -> dict[str, Any]:
+    """The row with its departures from the paper, which void its verdicts."""
+    paper = row["paper"]
+    compared = [records[name] for name in (papers.OWN_MODEL[paper], *others)]
+    differs = "; ".join(departures(paper, run, row["protocol"], compared))
+    voided = {key: OTHER_SETTINGS for key in ("direction", "size") if differs and row[key]}
+    return row | voided | {"paper_seeds": papers.SEEDS[paper], "differs": differs or None}
 
 
 def roughness(loss: pd.Series) -> float:
@@ -79,7 +103,7 @@ def _printed_error(per_bearing: pd.DataFrame, dataset: str) -> Iterator[dict[str
         size = verdict(-high, -low, bar=-1 - MARGIN, seeds=own.shape[1])
         figures = np.array([ratio, low, high, 1]) * printed.mean()
         row = ["A", "CBAM reaches its printed error", measure, protocol, "paper", *own.shape]
-        yield dict(zip(COLUMNS, [*row, *figures, None, size], strict=True))
+        yield dict(zip(COLUMNS[:-2], [*row, *figures, None, size], strict=True))
 
 
 def _comparisons(claim: Claim, table: pd.DataFrame, dataset: str) -> Iterator[dict[str, Any]]:
@@ -97,16 +121,17 @@ def _comparisons(claim: Claim, table: pd.DataFrame, dataset: str) -> Iterator[di
         scopes["all"] = everyone
     for scope, bearings in scopes.items():
         for measure in claim.measures:
-            own, other = (grid(rows, name, measure).loc[bearings].to_numpy() for name in pair)
-            if not (own.mean() > 0 and other.mean() > 0):  # such as a loss curve of two points
+            gain, low, high, *counts = paired_gain(
+                rows[rows["bearing"].isin(bearings)], pair[0], claim.other, measure
+            )
+            if np.isnan(gain):  # such as a loss curve of two points
                 continue
-            gain, high, low = (1 - ratio for ratio in ratio_interval(own, other))
             key = (dataset, claim.other, measure)
             printed = papers.GAINS.get(key, np.nan) if scope == "paper" else np.nan
             bars = (np.nan, -MARGIN) if claim.close else (0, printed * (1 - MARGIN))
             verdicts = [
-                None if np.isnan(bar) else verdict(low, high, bar=bar, seeds=own.shape[1])
+                None if np.isnan(bar) else verdict(low, high, bar=bar, seeds=counts[1])
                 for bar in bars
             ]
-            row = [claim.paper, claim.text, f"{measure}_gain", protocol, scope, *own.shape]
-            yield dict(zip(COLUMNS, [*row, gain, low, high, printed, *verdicts], strict=True))
+            row = [claim.paper, claim.text, f"{measure}_gain", protocol, scope, *counts]
+            yield dict(zip(COLUMNS[:-2], [*row, gain, low, high, printed, *verdicts], strict=True))

@@ -1,8 +1,17 @@
-"""What the two papers print, and on which bearings."""
+"""What the two papers print, and at which settings and on which bearings."""
+
+from typing import Any
 
 import pandas as pd
 
-# Paper A, CBAM-CNN-LSTM: Sensors 25(2):554. PHM2012, under `holdout`.
+CITATIONS = {
+    "A": "“Remaining Useful Life Prediction of Rolling Bearings Based on CBAM-CNN-LSTM”, "
+    "Sensors 25(2):554",
+    "B": "“LSGAN-Transformer life prediction method for rolling bearings under few samples”, "
+    "extrica.com/article/24741",
+}
+
+# Paper A: PHM2012, under `holdout`.
 SIX = ("Bearing1_3", "Bearing1_4", "Bearing1_5", "Bearing1_7", "Bearing2_3", "Bearing2_6")
 TABLE_3 = pd.DataFrame.from_dict(
     {
@@ -15,7 +24,7 @@ TABLE_3 = pd.DataFrame.from_dict(
     }
 ).set_axis(SIX)
 
-# Paper B, LSGAN-Transformer: extrica.com/article/24741. Under `leave_one_out`.
+# Paper B: under `leave_one_out`.
 THREE = ("Bearing1_1", "Bearing1_2", "Bearing1_3")
 KEPT = 0.15  # the share of snapshots that its few-sample regimes see
 REGIMES = ("transformer_full", "transformer_few", "transformer_filled", "lsgan_transformer")
@@ -24,6 +33,20 @@ NORMS = ("transformer_post_ln", "lsgan_transformer")  # post-norm and pre-norm
 OWN_MODEL = {"A": "cbam_cnn_lstm", "B": "lsgan_transformer"}
 PROTOCOL = {"A": "holdout", "B": "leave_one_out"}
 BEARINGS = {("A", "phm2012"): SIX, ("B", "phm2012"): THREE, ("B", "xjtu_sy"): THREE}
+TRAINING = {  # a fit trains on all of these but the ones that it scores
+    ("A", "phm2012"): [f"Bearing{condition}_{n}" for condition in (1, 2, 3) for n in (1, 2)],
+    ("B", "phm2012"): [f"Bearing1_{n}" for n in range(1, 8)],
+    ("B", "xjtu_sy"): [f"Bearing1_{n}" for n in range(1, 6)],
+}
+SEEDS = {"A": 100, "B": 5}  # the runs that its figures average
+_BOTH = {"max_steps": None, "batch_size": 128, "schedule": "constant", "weight_decay": 0}
+SETTINGS: dict[str, dict[str, Any]] = {  # by their names in params.yaml
+    "A": {"features": "fft", "epochs": 100, **_BOTH, "learning_rate": 0.001, "convolutions": 3},
+    "B": {
+        **{"features": "emd", "epochs": 200, **_BOTH, "learning_rate": 0.0001},
+        **{"masked_encoder": False, "fraction": KEPT},
+    },
+}
 
 # (data set, other variant, measure) -> the share of its error that the paper's own model saves.
 GAINS = {

@@ -1,7 +1,7 @@
 """What a report is made of: paragraphs, tables and pictures."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import partial
 from typing import Literal, NamedTuple
 
@@ -11,9 +11,12 @@ class Table(NamedTuple):
     columns: Sequence[str]
     rows: Sequence[Sequence[str]]
     words: int = 1  # the first columns hold words, and the others numbers
+    note: str = ""
+    bold: Collection[tuple[int, int]] = ()  # cells, by row and column
+    stacked: bool = False  # on a narrow page, each row's cells lie below its first
 
     def text(self, form: Literal["plain", "pipe"]) -> str:
-        """For a terminal, or as Markdown. Neither has the title."""
+        """For a terminal, or as Markdown. Neither has the title, the note or bold cells."""
         from tabulate import tabulate
 
         sides = ["left" if place < self.words else "right" for place in range(len(self.columns))]

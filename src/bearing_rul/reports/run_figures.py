@@ -10,8 +10,8 @@ from bearing_rul.core.baselines import AGE_ONLY
 from bearing_rul.core.recording import Recording
 from bearing_rul.dsp.spectrum import amplitude_spectrum
 from bearing_rul.reports.blocks import Picture
+from bearing_rul.reports.cells import by_protocol
 from bearing_rul.reports.charts import BLUE, GREEN, GREY, INK, ORANGE, spaced, svg
-from bearing_rul.reports.sections import by_protocol
 from bearing_rul.reports.units import duration
 
 HEADLINE = {"cbam_cnn_lstm": ORANGE, "lsgan_transformer": BLUE, "forecaster": GREEN}

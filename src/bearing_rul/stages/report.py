@@ -10,22 +10,22 @@ from bearing_rul.core.recording import Recording
 from bearing_rul.core.tables import read_csv, write_csv
 from bearing_rul.evaluation import papers
 from bearing_rul.evaluation.claims import claims
+from bearing_rul.evaluation.facts import RunFacts
 from bearing_rul.reports.blocks import Block, Folded, Picture
 from bearing_rul.reports.charts import BLUE, styled
-from bearing_rul.reports.run import TABLES, page, source
+from bearing_rul.reports.run import TABLES, page
 from bearing_rul.reports.run_figures import HEADLINE, generated, lives
 
 
 def main() -> None:
     out, catalog = project.METRICS, project.read_catalog()
-    run = read_json(out / "run.json")
-    variants = run["variants"]
+    recorded = read_json(out / "run.json")
+    run, variants = RunFacts.model_validate(recorded), recorded["variants"]
+    records = {name: project.read_variant(name) for name in variants}
     metrics = {name: read_csv(out / f"{name}.csv") for name in (*TABLES, "rigs")}
-    metrics["claims"] = claims(
-        metrics["per_bearing"], _losses(variants), dataset=catalog.dataset, kept=_kept(variants)
-    )
+    metrics["claims"] = claims(metrics["per_bearing"], _losses(variants), run, records)
     predictions = pd.read_parquet(out / "predictions.parquet")
-    data = source(catalog)
+    data = run.source if run.label == "linear" else f"{run.source}, {run.label} label"
     with styled():
         overall = {"headline": lives(f"Predicted and true ({data})", predictions, HEADLINE, 6)}
         if len(metrics["fidelity"]):
@@ -37,7 +37,7 @@ def main() -> None:
     figures: list[Block] = [*overall.values(), Folded("Each variant", list(each.values()))]
 
     write_csv(out / "claims.csv", metrics["claims"], digits=4)
-    write_text(out / "report.html", page(catalog, run["budget"], metrics, figures))
+    write_text(out / "report.html", page(run, catalog, metrics, figures))
     shutil.rmtree(out / "figures", ignore_errors=True)
     for name, picture in (overall | each).items():
         with replacing(out / "figures" / f"{name}.png") as path:
@@ -48,13 +48,6 @@ def _generated(bearing: str, data: str) -> Picture:
     real = Recording.load(project.bearing_file(project.RECORDINGS, bearing))
     filled = Recording.load(project.bearing_file(project.SYNTHESIZED / "recordings", bearing))
     return generated(f"A real and a generated snapshot ({data})", real, filled)
-
-
-def _kept(variants: list[str]) -> float:
-    """The share of real snapshots that paper B's model trained on."""
-    if papers.OWN_MODEL["B"] not in variants:
-        return papers.KEPT
-    return project.read_variant(papers.OWN_MODEL["B"])["params"]["subsample"].get("fraction", 1)
 
 
 def _losses(variants: list[str]) -> pd.DataFrame:
