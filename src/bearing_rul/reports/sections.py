@@ -36,7 +36,8 @@ FIDELITY = (
 RIGS = (
     "These are real bearings, whatever the data above: the trends of PHM2012, XJTU-SY and IMS. The "
     "built-in model, general, is scored on each rig after training on the other two. Its design "
-    "was chosen on most of them, which flatters it. docs/general.md defines each score."
+    "was chosen on most of them, which flatters it. docs/general.md defines each score, and "
+    "'bearing-rul compare general extrapolation' puts its lead to the paired test."
 )
 
 

@@ -59,6 +59,6 @@ def _note(best: pd.Series, run: RunFacts) -> str:
     else:
         test = "other bearings only, so with this one seed it supports no gain."
     return (
-        f"Data: {run}. Gain is the share of RMSE saved over the best baseline, {best['baseline']}. "
+        f"On {run}. Gain is the share of RMSE saved over the best baseline, {best['baseline']}. "
         f"Bold marks a gain that the paired test supports. The interval allows for {test}"
     )
