@@ -71,10 +71,11 @@ def free_port():
 
 
 @contextmanager
-def started(project, *command, env=None, cwd=None):
+def started(project, *command, env=None, cwd=None, **options):
     """A command in a process group of its own, which ends with the block."""
     words, env = [str(word) for word in command], project.env | (env or {})
-    process = subprocess.Popen(words, cwd=cwd or project.path, env=env, start_new_session=True)
+    cwd = cwd or project.path
+    process = subprocess.Popen(words, cwd=cwd, env=env, start_new_session=True, **options)
     try:
         yield process
     finally:

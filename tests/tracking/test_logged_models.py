@@ -17,6 +17,7 @@ from stores import census, model_folder, open_store, parents, serving
 from bearing_rul.core.recording import Recording
 from bearing_rul.prediction import load_model
 from bearing_rul.tracking.bearing_rul_loader import PREDICTING
+from bearing_rul.tracking.serving import ServedModel
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*trained on simulated data")
 ANSWER = """
@@ -74,6 +75,18 @@ def test_a_network_needs_no_ages_and_resamples(small_project, recording):
     model = logged(small_project, "cbam_cnn_lstm")
     answer = model.predict(fast.snapshots, {"sample_rate_hz": fast.sample_rate_hz})
     assert_same(answer, load_model(small_project.path / "models/cbam_cnn_lstm").predict(fast))
+
+
+def test_it_starts_afresh_after_a_start_from_rest_as_the_monitor_does():
+    levels_g = np.array([0.02] * 15 + [0.35] * 12 + [2.1] * 5)
+    noise = np.random.default_rng(0).standard_normal((len(levels_g), 2560))
+    snapshots, age_s = (levels_g[:, None] * noise).astype("float32"), 3600.0 * np.arange(len(noise))
+    params = {"age_s": age_s.tolist(), "sample_rate_hz": 25600}
+    states = ServedModel("general").predict(snapshots, params)["state"].tolist()
+    assert "alarm" not in states[:-5]
+    assert states[-1] == "alarm"
+    live = map(load_model().monitor(sample_rate_hz=25600).update, snapshots, age_s)
+    assert states == [row["state"] for row in live]
 
 
 def test_what_cannot_be_answered_is_refused(small_project, recording):

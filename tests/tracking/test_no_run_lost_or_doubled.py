@@ -16,7 +16,8 @@ from stores import (
     runs,
 )
 
-BASELINES = {"constant", "age_only"}
+from bearing_rul.core.baselines import BASELINES
+
 KILLED = """
 import runpy, signal, sys
 from mlflow import MlflowClient
@@ -67,7 +68,7 @@ def test_a_queue_going_back_and_an_experiment_that_changes_nothing(baselines):
     project.run("dvc", "exp", "run", "--run-all", "--jobs", "2")
     client = open_store(project)
     assert census(client) == expected_census(project, [1])
-    assert named(client, "one").keys() == named(client, "twin").keys() == BASELINES
+    assert named(client, "one").keys() == named(client, "twin").keys() == set(BASELINES)
 
     assert stages_run(project.run("dvc", "repro")) == ["track"]
     assert not stages_run(project.run("dvc", "exp", "run", "--name", "same+"))
@@ -75,9 +76,9 @@ def test_a_queue_going_back_and_an_experiment_that_changes_nothing(baselines):
     restored = stages_run(project.run("dvc", "exp", "run", "--name", "again", "-S", "seed=1"))
     assert "track" in restored
     assert not [stage for stage in restored if stage.startswith("train")]
-    assert named(client, "again").keys() == BASELINES
+    assert named(client, "again").keys() == set(BASELINES)
     reused = parents(client, "params.seed = '0'").values()
-    assert [run.data.tags["dvc_experiment"] for run in reused] == ["same+", "same+"]
+    assert [run.data.tags["dvc_experiment"] for run in reused] == ["same+"] * len(BASELINES)
 
     project.run("git", "checkout", "HEAD", "--", ".")
     project.run("dvc", "checkout")

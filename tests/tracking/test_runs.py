@@ -1,11 +1,12 @@
 """What the project's own store holds after `dvc repro`."""
 
+import json
 import re
 from pathlib import Path
 
 import pandas as pd
 import pytest
-from stores import census, expected_census, open_store, parents, runs
+from stores import census, expected_census, experiment_ids, open_store, parents, runs
 
 from bearing_rul.core.files import read_json
 from bearing_rul.core.tables import read_csv
@@ -55,6 +56,38 @@ def test_params_are_flat_and_reach_back_to_the_data_and_the_generator(client):
     assert "lsgan.steps" not in above["cbam_cnn_lstm"].data.params
 
 
+def test_runs_name_their_split_label_and_channels(small_project, client):
+    def split(name, *keys):
+        (run,) = runs(client, f"run_name = '{name}'")
+        assert (run.data.params["label"], run.data.params["channels"]) == (
+            "linear",
+            '["horizontal"]',
+        )
+        return [json.loads(run.data.params[f"split.{key}"]) for key in keys]
+
+    one, two, three, four = (f"Bearing1_{number}" for number in range(1, 5))
+    roles = "trained_on", "scored"
+    assert split("constant/holdout/test/seed0", *roles) == [[one, two, three], [four]]
+    assert split(f"constant/leave_one_out/{two}/seed0", *roles) == [[one], [two]]
+    assert split("constant/final", *roles) == [[one, two, three, four], []]
+    assert split("lstm", "holdout.trained_on", "holdout.scored") == [[one, two, three], [four]]
+    assert split("lstm", "leave_one_out.bearings", "leave_one_out.scored") == [[one, two]] * 2
+
+
+def test_a_logged_model_carries_its_variants_scores_and_data_set(client):
+    above = parents(client)
+    models = client.search_logged_models(experiment_ids(client))
+    assert sorted(model.name for model in models) == sorted(above)
+    for model in models:
+        run = above[model.name]
+        scores = {name: value for name, value in run.data.metrics.items() if name != "loss"}
+        assert {point.key: point.value for point in model.metrics} == scores
+        data = run.inputs.dataset_inputs[0].dataset
+        named = {(point.dataset_name, point.dataset_digest) for point in model.metrics}
+        assert named == {("simulated", data.digest)}
+        assert len(client.get_metric_history(run.info.run_id, "holdout/rmse")) == 1
+
+
 def test_a_fit_has_its_loss_curve(small_project, client):
     (child,) = runs(client, "run_name = 'lstm/holdout/test/seed0'")
     curve = pd.read_csv(small_project.path / "models/lstm/holdout/test/seed0/loss.csv")
@@ -100,4 +133,9 @@ def test_the_built_in_model_and_its_controls_have_an_experiment_of_their_own(sma
     assert (
         metrics["leave_one_rig_out/a/rise_pinball"] == scores.loc[("general", "a"), "rise_pinball"]
     )
+    fit = found["general/leave_one_rig_out/a/seed0"].data.params
+    rigs = [
+        [name[0] for name in json.loads(fit[f"split.{key}"])] for key in ("trained_on", "scored")
+    ]
+    assert rigs == [["b"] * 3, ["a"] * 3]
     assert [name for name, run in found.items() if "model_uri" in run.data.tags] == ["general"]

@@ -1,6 +1,8 @@
 """A team's server, up and down, and `bearing-rul ui`."""
 
+import json
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -11,6 +13,7 @@ from threading import Thread
 
 import psutil
 import pytest
+import requests
 from projects import stages_run
 from stores import (
     census,
@@ -20,10 +23,12 @@ from stores import (
     open_store,
     parents,
     serving,
+    started,
     wait_until,
 )
 
 from bearing_rul.commands import ui
+from bearing_rul.core.baselines import BASELINES
 from bearing_rul.core.errors import InputError
 from bearing_rul.tracking.store import Store, StoreError
 
@@ -118,6 +123,17 @@ def test_the_ui_names_what_stops_it(here):
         serve(taken.getsockname()[1])
 
 
+def test_a_ui_server_that_fails_gives_one_message_and_no_address(small_project, tmp_path):
+    project = small_project.copy(tmp_path / "p")
+    (tmp_path / "uvicorn.py").write_text("raise ImportError('a broken install')")
+    broken = {"PYTHONPATH": str(tmp_path)}
+    result = project.run("bearing-rul", "ui", "--port", free_port(), env=broken, check=False)
+    assert (result.returncode, result.stdout) == (1, "")
+    assert result.stderr == (
+        "error: MLflow's server did not start: ImportError: a broken install (.mlflow/ui.log)\n"
+    )
+
+
 def test_telemetry_is_off_though_the_user_never_said_so(here):
     script = (
         "import bearing_rul.stages.track\n"
@@ -161,8 +177,9 @@ def test_what_a_server_missed_goes_to_no_other_store_and_can_be_sent_later(basel
         project.run("dvc", "exp", "apply", "trial")
         project.run("bearing-rul", "track", env=team | {"DVC_EXP_NAME": "trial"})
         assert census(client) == expected_census(mate, [0, 1])
-        assert len(parents(client, "tags.dvc_experiment = 'trial'")) == 2
-        assert len(list(home.glob("mlartifacts/**/code.zip"))) == 4 + 1  # and the built-in model
+        assert len(parents(client, "tags.dvc_experiment = 'trial'")) == len(BASELINES)
+        models = list(home.glob("mlartifacts/**/code.zip"))
+        assert len(models) == 2 * len(BASELINES) + 1  # and the built-in model
 
         assert stages_run(mate.run("dvc", "repro", env=team)) == ["track"]
         assert census(client) == expected_census(mate, [0, 1])
@@ -174,10 +191,17 @@ def test_the_ui_serves_this_project_from_few_processes_on_loopback(small_project
     project = small_project.copy(tmp_path / "my study")
     del project.env["MLFLOW_DISABLE_TELEMETRY"]
     (project.path / "uvicorn.py").write_text("raise SystemExit('a script of the project ran')")
-    with serving(project, "bearing-rul", "ui", env={"DO_NOT_TRACK": "true"}) as (address, process):
+    command = "bearing-rul", "ui", "--port", free_port()
+    options = {"env": {"DO_NOT_TRACK": "true"}, "stdout": subprocess.PIPE, "text": True}
+    with started(project, *command, **options) as process:
+        pattern = r"Open (.*)/#/experiments/(\d+)/runs\?viewStateShareKey=(\w+)"
+        address, experiment_id, view = re.match(pattern, process.stdout.readline()).groups()
+        assert requests.get(address, timeout=60).ok  # at once
         client = open_store(uri=address)
         assert census(client) == expected_census(project)
-        assert len(client.search_logged_models(experiment_ids(client))) == 4
+        assert len(client.search_logged_models(experiment_ids(client))) == len(BASELINES) + 2
+        tags = client.get_experiment(experiment_id).tags
+        assert json.loads(tags[f"mlflow.sharedViewState.{view}"])["selectedColumns"]
         family = [top := psutil.Process(process.pid), *top.children(recursive=True)]
         assert len(family) <= 3
         assert all(one.environ()["MLFLOW_DISABLE_TELEMETRY"] == "true" for one in family)

@@ -6,15 +6,16 @@ these results have not been sent: in a temporary copy, after a pull, or once the
 
 import os
 import sys
+from typing import Any
 
 from bearing_rul.core.baselines import RIGS
 from bearing_rul.core.files import read_json, write_text
 from bearing_rul.core.project import METRICS
-from bearing_rul.runtime.progress import progress
 from bearing_rul.stages.params import Params
-from bearing_rul.tracking.results import read_variant_run
+from bearing_rul.tracking.code import code_digest
+from bearing_rul.tracking.memo import Memo
+from bearing_rul.tracking.results import Results, read_variant_runs
 from bearing_rul.tracking.rig_results import FINAL, about_rigs, read_rig_runs
-from bearing_rul.tracking.runs import RunWriter
 from bearing_rul.tracking.store import FOLDER, Store, StoreError
 
 RECEIPT = FOLDER / "receipt.txt"
@@ -36,24 +37,43 @@ def main() -> None:
 
 def send_results() -> str:
     """Bring the store up to date, and give the receipt's text."""
+    named = os.environ.get("MLFLOW_EXPERIMENT_NAME")
+    results, rigs = _results(named), _rig_results(named)
+    store = Store(os.environ.get("MLFLOW_TRACKING_URI", ""))
+    memo, sent = Memo(store), [results, rigs, code_digest(), os.environ.get("DVC_EXP_NAME")]
+    new = 0
+    if not memo.holds(sent):
+        from bearing_rul.tracking.runs import RunWriter  # importing MLflow takes seconds
+
+        with store.client() as client:
+            if rigs:
+                RunWriter(store, client, rigs).write()
+            new = RunWriter(store, client, results).write()
+            memo.keep(sent, [variant.key for variant in results.variants])
+    print(f"MLflow store {store.label}: {new} new {'run' if new == 1 else 'runs'} of variants")
+    return "".join(f"{variant.key} {variant.name}\n" for variant in results.variants)
+
+
+def _results(named: str | None) -> Results:
     params, about = Params(), read_json(METRICS / "run.json")
     source = params.value(f"datasets.{params.value('dataset')}")
     # Where the files came from changes no result, and an address may hold a password.
     data = {key: value for key, value in source.items() if key != "mirrors"}
-    shared = {"budget": about["budget"], "data": data}
     lsgan = params.value("synthesize.lsgan") | params.value(f"budgets.{about['budget']}.lsgan")
-    variants = [read_variant_run(name, shared, lsgan) for name in about["variants"]]
+    return Results(_experiment(named, about), about, data, read_variant_runs(about, data, lsgan))
 
-    store = Store(os.environ.get("MLFLOW_TRACKING_URI", ""))
-    named = os.environ.get("MLFLOW_EXPERIMENT_NAME")
-    experiment = named or f"bearing-rul-{about['dataset']}"
-    with store.client() as client:
-        if FINAL.exists():  # other data, so another experiment
-            rigs_id = store.experiment_id(client, f"{named or 'bearing-rul'}-{RIGS}")
-            rig_writer = RunWriter(client, rigs_id, about_rigs(), {})
-            for variant in read_rig_runs():
-                rig_writer.write(variant)
-        writer = RunWriter(client, store.experiment_id(client, experiment), about, data)
-        new = sum(map(writer.write, progress(variants, "track")))
-    print(f"MLflow store {store.label}: {new} new {'run' if new == 1 else 'runs'} of variants")
-    return "".join(f"{variant.key} {variant.name}\n" for variant in variants)
+
+def _experiment(named: str | None, about: dict[str, Any]) -> str:
+    """An experiment's runs are ranked together, so scores that mean another thing stay out."""
+    name = named or f"bearing-rul-{about['dataset']}"
+    if score_on := about.get("score_on"):
+        name += f"-on-{score_on}"
+    if (label := about.get("label", "linear")) != "linear":
+        name += f"-{label}"
+    return name
+
+
+def _rig_results(named: str | None) -> Results | None:
+    if not FINAL.exists():
+        return None
+    return Results(f"{named or 'bearing-rul'}-{RIGS}", about_rigs(), {}, read_rig_runs())

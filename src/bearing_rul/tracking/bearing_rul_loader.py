@@ -6,8 +6,6 @@ from pathlib import Path
 from typing import Any
 from zipfile import ZipFile
 
-from mlflow.exceptions import MlflowException
-
 ARCHIVE = "code.zip"
 # The code that decides an answer. The stage `track` depends on all of it.
 PREDICTING = (
@@ -24,6 +22,8 @@ PREDICTING = (
 
 def _load_pyfunc(path: str) -> Any:
     """MLflow calls this, by this name."""
+    from mlflow.exceptions import MlflowException
+
     archive = Path(path, ARCHIVE)
     sys.path.insert(0, str(archive))
     # Python keeps one package of a name, so one that is imported already stays in place.

@@ -3,11 +3,9 @@
 import shutil
 import warnings
 from functools import cache
-from hashlib import sha256
 from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from zipfile import ZIP_DEFLATED, ZipFile
 
 import mlflow.pyfunc
 import numpy as np
@@ -19,6 +17,7 @@ from mlflow.types import ColSpec, ParamSchema, ParamSpec, Schema, TensorSpec
 from bearing_rul.core.project import MODELS
 from bearing_rul.core.quantiles import RUL_COLUMNS
 from bearing_rul.tracking import bearing_rul_loader as loader
+from bearing_rul.tracking.code import code_archive, code_digest
 
 LIBRARIES = "mlflow EMD-signal numba numpy pandas pydantic safetensors scipy torch tqdm"
 _ALWAYS = {"snapshot": "long", "quality": "string", "simulated": "boolean"}
@@ -40,38 +39,31 @@ SIGNATURE = ModelSignature(
 )
 
 
-def log_model(client: MlflowClient, run: Run, params: dict[str, str]) -> str:
-    """The URI of the run's model with today's code, which is logged unless it is there."""
+def log_model(client: MlflowClient, run: Run, params: dict[str, str]) -> list[LoggedModel]:
+    """The run's models. The first has today's code, and is logged unless it is there."""
     experiment_id, run_id = run.info.experiment_id, run.info.run_id
-    predicting = [file for file in _code().items() if file[0].startswith(loader.PREDICTING)]
-    digest = sha256(repr(predicting).encode()).hexdigest()[:16]
-    wanted = f"source_run_id = '{run_id}' AND tags.code = '{digest}'"
-    logged = next(iter(client.search_logged_models([experiment_id], wanted)), None)
+    found = client.search_logged_models([experiment_id], f"source_run_id = '{run_id}'")
+    logged = next((model for model in found if model.tags.get("code") == code_digest()), None)
     if logged is None:
         tags = {name: run.data.tags[name] for name in ("variant", "dataset", "simulated")}
-        tags["code"] = digest
+        tags["code"] = code_digest()
         logged = client.create_logged_model(experiment_id, tags["variant"], run_id, tags, params)
         client.log_outputs(run_id, [LoggedModelOutput(logged.model_id, step=0)])
     if logged.status != LoggedModelStatus.READY:
         with TemporaryDirectory() as scratch:
             client.log_model_artifacts(logged.model_id, str(_save(logged, Path(scratch))))
         client.finalize_logged_model(logged.model_id, "READY")
-    return logged.model_uri
+    return [logged, *(model for model in found if model is not logged)]
 
 
 @cache
-def _code() -> dict[str, bytes]:
-    """The project's package, which may not be the one that `bearing-rul track` runs from."""
-    paths = sorted(Path("src/bearing_rul").rglob("[!.]*"))
-    files = [path for path in paths if path.is_file() and "__pycache__" not in path.parts]
-    return {file.relative_to("src").as_posix(): file.read_bytes() for file in files}
+def _requirements() -> list[str]:
+    return [f"{name}=={version(name).partition('+')[0]}" for name in LIBRARIES.split()]
 
 
 def _save(logged: LoggedModel, scratch: Path) -> Path:
     data = shutil.copytree(MODELS / logged.name / "final", scratch / "final")
-    with ZipFile(data / loader.ARCHIVE, "w", ZIP_DEFLATED) as archive:
-        for name, content in _code().items():
-            archive.writestr(name, content)
+    (data / loader.ARCHIVE).write_bytes(code_archive())
     model = Model(logged.artifact_location, logged.source_run_id, model_id=logged.model_id)
     # The warning asks for an input example, which would make MLflow load the model here.
     with warnings.catch_warnings(action="ignore"):
@@ -84,6 +76,6 @@ def _save(logged: LoggedModel, scratch: Path) -> Path:
             metadata=logged.tags,
             signature=SIGNATURE,
             # Left to find these itself, MLflow loads the model in another process.
-            pip_requirements=[f"{n}=={version(n).partition('+')[0]}" for n in LIBRARIES.split()],
+            pip_requirements=_requirements(),
         )
     return scratch / "model"

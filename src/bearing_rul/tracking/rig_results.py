@@ -9,7 +9,14 @@ from bearing_rul.core.files import read_json
 from bearing_rul.core.project import METRICS, MODELS
 from bearing_rul.core.tables import csv_text, read_csv
 from bearing_rul.evaluation.rigs import ALL, SCORES
-from bearing_rul.tracking.results import RunValues, VariantRun, digest, flat_params, named_scores
+from bearing_rul.tracking.results import (
+    RunValues,
+    VariantRun,
+    digest,
+    flat_params,
+    named_scores,
+    split_params,
+)
 
 FINAL = MODELS / GENERAL / "final/model.json"
 
@@ -37,11 +44,15 @@ def _variant_run(name: str, scores: pd.DataFrame, by_bearing: pd.DataFrame) -> V
     params = flat_params({key: card[key] for key in ("dataset", "seed", *keys)} | {"variant": name})
     by_rig = scores.set_index("rig")[SCORES]
     metrics = named_scores(LEAVE_ONE_RIG_OUT, by_rig.loc[ALL])
-    fits = {"final": RunValues(params, {}, [])}
+    lives = {life["name"] for life in card["trained_on"]}
+    fits = {"final": RunValues(params | split_params(lives, []), {}, [])}
     for rig, own in by_rig.drop(ALL).iterrows():
         metrics |= named_scores(f"{LEAVE_ONE_RIG_OUT}/{rig}", own)
         fold = {"protocol": LEAVE_ONE_RIG_OUT, "fold": str(rig)}
-        fit = RunValues(params | fold, named_scores(LEAVE_ONE_RIG_OUT, own), [])
+        held_out = {life for life in lives if life.startswith(f"{rig}/")}
+        scored = f"{rig}/" + by_bearing.loc[by_bearing["rig"] == rig, "bearing"]
+        split = split_params(lives - held_out, scored)
+        fit = RunValues(params | fold | split, named_scores(LEAVE_ONE_RIG_OUT, own), [])
         fits[f"{LEAVE_ONE_RIG_OUT}/{rig}/seed0"] = fit
     tables = {"rigs.csv": csv_text(scores), "rigs_per_bearing.csv": csv_text(by_bearing)}
     key = digest([params, tables, card["sha256"] if trained else None])

@@ -6,7 +6,6 @@ run that was cut short, where it would otherwise double it.
 
 import json
 import os
-from typing import Any
 
 from mlflow import MlflowClient
 from mlflow.entities import Dataset, DatasetInput, Metric, Param, Run, ViewType
@@ -15,24 +14,26 @@ from bearing_rul.core.baselines import RIGS
 from bearing_rul.core.files import file_stem
 from bearing_rul.core.project import METRICS
 from bearing_rul.runtime.git import git
+from bearing_rul.runtime.progress import progress
 from bearing_rul.tracking.model import log_model
-from bearing_rul.tracking.results import RunValues, VariantRun, digest
+from bearing_rul.tracking.results import Results, RunValues, VariantRun, channels, digest
+from bearing_rul.tracking.store import Store
 
 KEY, FIT, PARENT, EXPERIMENT = "results_key", "fit", "mlflow.parentRunId", "dvc_experiment"
 FIGURES = METRICS / "figures"
 
 
 class RunWriter:
-    """Writes to one MLflow experiment. `about` is metrics/run.json, and `data` its settings."""
+    """Writes to one MLflow experiment."""
 
-    def __init__(
-        self, client: MlflowClient, experiment_id: str, about: dict[str, Any], data: dict[str, Any]
-    ) -> None:
-        self.client, self.experiment_id = client, experiment_id
+    def __init__(self, store: Store, client: MlflowClient, results: Results) -> None:
+        self.client, self.variants, about = client, results.variants, results.about
+        self.experiment_id = store.experiment_id(client, results.experiment)
+        content = [about["dataset"], *channels(about), about["bearings"], results.data]
         self.tags = {"dataset": about["dataset"], "simulated": str(about["simulated"]).lower()}
         self.dataset = Dataset(
             name=about["dataset"],
-            digest=digest([about["dataset"], about["channel"], about["bearings"], data])[:16],
+            digest=digest(content)[:16],
             source_type="code",
             source=json.dumps({"tags": self.tags}),
             profile=json.dumps({"bearings": len(about["bearings"])}),
@@ -45,8 +46,11 @@ class RunWriter:
             self.tags[EXPERIMENT] = name
             self.names = {EXPERIMENT: name, f"{EXPERIMENT}.{file_stem(name)}": name}
 
-    def write(self, variant: VariantRun) -> bool:
-        """Add what the store lacks of this variant, and say whether its run is new."""
+    def write(self) -> int:
+        """Add what the store lacks, and count the variants whose run is new."""
+        return sum(map(self._write_variant, progress(self.variants, "track")))
+
+    def _write_variant(self, variant: VariantRun) -> bool:
         found = self._runs_by_fit(variant.key)
         tags = self.tags | {"variant": variant.name, KEY: variant.key}
         parent = self._open(found.get(None), variant.name, tags | {"kind": "variant"})
@@ -56,8 +60,8 @@ class RunWriter:
             self._tag(child, {PARENT: parent.info.run_id})  # the first may be gone for good
             if not _is_whole(child, values):
                 self._finish(child, values)
-        if variant.fits:
-            self._tag(parent, {"model_uri": log_model(self.client, parent, variant.values.params)})
+        if "final" in variant.fits:
+            self._log_model(parent, variant.values)
         self._tag(parent, {k: name for k, name in self.names.items() if k not in parent.data.tags})
         if not _is_whole(parent, variant.values):
             self._log_files(parent.info.run_id, variant)
@@ -82,6 +86,21 @@ class RunWriter:
         for name, value in tags.items() - run.data.tags.items():
             self.client.set_tag(run.info.run_id, name, value)
 
+    def _log_model(self, run: Run, values: RunValues) -> None:
+        """The final fit is never scored, so its models carry the scores of the variant."""
+        models = log_model(self.client, run, values.params)
+        self._tag(run, {"model_uri": models[0].model_uri})
+        data = {"dataset_name": self.dataset.name, "dataset_digest": self.dataset.digest}
+        for model in models:
+            logged = {point.key for point in model.metrics or []}
+            points = [
+                Metric(name, value, run.info.start_time, 0, model.model_id, **data)
+                for name, value in values.metrics.items()
+                if name not in logged
+            ]
+            if points:
+                self.client.log_batch(run.info.run_id, points)
+
     def _log_files(self, run_id: str, variant: VariantRun) -> None:
         for name, text in variant.tables.items():
             self.client.log_text(run_id, text, name)
@@ -95,11 +114,19 @@ class RunWriter:
     def _finish(self, run: Run, values: RunValues) -> None:
         run_id, time = run.info.run_id, run.info.start_time  # a point that is repeated is kept once
         points = [Metric(name, value, time, 0) for name, value in values.metrics.items()]
+        params = [Param(*pair) for pair in values.params.items() if pair[0] not in run.data.params]
+        if run.info.status == "FINISHED":  # it has gained scores or params since
+            self.client.log_batch(run_id, points, params)
+            return
         points += [Metric("loss", loss, time, step) for step, loss in values.losses]
-        self.client.log_batch(run_id, points, [Param(*pair) for pair in values.params.items()])
+        self.client.log_batch(run_id, points, params)
         self.client.log_inputs(run_id, [DatasetInput(self.dataset)])
         self.client.set_terminated(run_id, "FINISHED")
 
 
 def _is_whole(run: Run, values: RunValues) -> bool:
-    return run.info.status == "FINISHED" and values.metrics.keys() <= run.data.metrics.keys()
+    return (
+        run.info.status == "FINISHED"
+        and values.metrics.keys() <= run.data.metrics.keys()
+        and values.params.keys() <= run.data.params.keys()
+    )

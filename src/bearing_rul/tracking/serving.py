@@ -7,7 +7,7 @@ import pandas as pd
 from mlflow.exceptions import MlflowException
 
 from bearing_rul.core.errors import InputError
-from bearing_rul.core.recording import Recording
+from bearing_rul.core.recording import STARTED, Recording
 from bearing_rul.prediction import load_model
 from bearing_rul.reading.formats.table import MAX_SAMPLES, MIN_SAMPLES
 from bearing_rul.reading.options import MAX_RATE_HZ, MIN_RATE_HZ
@@ -46,13 +46,14 @@ class ServedModel:
             limits = f"from {MIN_RATE_HZ} to {MAX_RATE_HZ:g}"
             raise InputError(f"sample_rate_hz must be {limits}, got {rate_hz}")
         rate_hz = rate_hz or card.sample_rate_hz or np.nan
-        inspect = Inspector(sample_rate_hz=rate_hz)
+        quality, event = _inspected(snapshots, rate_hz)
         return Recording(
             name="the request",
             sample_rate_hz=rate_hz,
             number=np.arange(1, count + 1),
             age_s=self._ages(age_s, count),
-            quality=np.array([inspect(snapshot) for snapshot in snapshots]),
+            quality=quality,
+            event=event,
             snapshots=snapshots,
         )
 
@@ -68,3 +69,12 @@ class ServedModel:
         if age_s.shape != (count,):
             raise InputError(f"age_s has {age_s.size} values for {count} snapshots")
         return age_s
+
+
+def _inspected(snapshots: np.ndarray, rate_hz: float) -> tuple[np.ndarray, np.ndarray]:
+    """Each snapshot's quality and event. A model starts afresh after a start from rest."""
+    inspect, quality, event = Inspector(sample_rate_hz=rate_hz), [], []
+    for snapshot in snapshots:
+        quality.append(inspect(snapshot))
+        event.append(STARTED if inspect.standstill.started else "")
+    return np.array(quality), np.array(event)

@@ -8,16 +8,17 @@ from collections.abc import Iterator
 from contextlib import chdir, closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
 from urllib.parse import quote, unquote
 
 from filelock import FileLock
-from mlflow import MlflowClient
-from mlflow.entities import ViewType
-from mlflow.exceptions import MlflowException
 
 from bearing_rul.core.errors import InputError
 from bearing_rul.core.files import file_stem, replacing
 from bearing_rul.core.project import workspace
+
+if TYPE_CHECKING:  # MLflow is imported once a store is opened
+    from mlflow import MlflowClient
 
 FOLDER = Path(".mlflow")
 FIRST_ANSWER_S = 5
@@ -51,21 +52,23 @@ class Store:
             self._login, _, place = rest.rpartition("@")
             self.uri = scheme + slashes + place if self.is_server else uri
             self.label = scheme + slashes + place.partition("?")[0].rstrip("/")
+        self.is_own = self.uri == _sqlite_uri(self.database)
 
     @contextmanager
-    def client(self) -> Iterator[MlflowClient]:
+    def client(self) -> Iterator["MlflowClient"]:
         """For one process of the project at a time. What fails within becomes a `StoreError`."""
+        from mlflow import MlflowClient
+
         logging.getLogger("mlflow").setLevel(logging.ERROR)  # its warnings quote the URI
         try:
             if "://" not in self.uri and not self.uri.startswith("databricks"):
                 raise ValueError("MLFLOW_TRACKING_URI must start with http://, https:// or sqlite:")
             self.artifacts.mkdir(parents=True, exist_ok=True)
             with FileLock(self.folder / "lock"):
-                own = self.uri == _sqlite_uri(self.database)
-                if own and not self.database.exists():
+                if self.is_own and not self.database.exists():
                     self._create()
                 client = MlflowClient(self.uri)
-                if own and self._has_moved(client):
+                if self.is_own and self._has_moved(client):
                     self._follow_move()
                 if self.is_server:
                     self._greet(client)
@@ -73,7 +76,7 @@ class Store:
         except Exception as error:  # MLflow passes on those of SQLAlchemy, requests and boto3 too
             raise StoreError(f"MLflow store {self.label}: {self._cause(error)}") from None
 
-    def experiment_id(self, client: MlflowClient, name: str) -> str:
+    def experiment_id(self, client: "MlflowClient", name: str) -> str:
         found = client.get_experiment_by_name(name)
         if found is None:
             # Without a server, artifacts would go below the current folder, which may be temporary.
@@ -89,6 +92,8 @@ class Store:
 
     def _create(self) -> None:
         """Built aside, since MLflow cannot open a database whose migration was cut short."""
+        from mlflow import MlflowClient
+
         # The experiment `Default` keeps its artifacts below the folder that is current now.
         with TemporaryDirectory(ignore_cleanup_errors=True) as aside, chdir(self.artifacts):
             new = Path(aside, self.database.name)
@@ -96,7 +101,9 @@ class Store:
             with replacing(self.database) as partial:
                 shutil.copyfile(new, partial)
 
-    def _has_moved(self, client: MlflowClient) -> bool:
+    def _has_moved(self, client: "MlflowClient") -> bool:
+        from mlflow.entities import ViewType
+
         places = [found.artifact_location for found in client.search_experiments(ViewType.ALL)]
         here = self.artifacts.as_uri(), str(self.artifacts)
         return any(f"/{FOLDER}/artifacts" in p and not p.startswith(here) for p in places)
@@ -116,8 +123,10 @@ class Store:
                     values,
                 )
 
-    def _greet(self, client: MlflowClient) -> None:
+    def _greet(self, client: "MlflowClient") -> None:
         """Find out quickly whether the server will do: MLflow's own retries take minutes."""
+        from mlflow.exceptions import MlflowException
+
         if self._login:
             user, _, password = map(unquote, self._login.partition(":"))
             os.environ.update(MLFLOW_TRACKING_USERNAME=user, MLFLOW_TRACKING_PASSWORD=password)
