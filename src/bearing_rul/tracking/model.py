@@ -14,6 +14,7 @@ from mlflow.entities import LoggedModel, LoggedModelOutput, LoggedModelStatus, R
 from mlflow.models import Model, ModelSignature
 from mlflow.types import ColSpec, ParamSchema, ParamSpec, Schema, TensorSpec
 
+from bearing_rul.core.files import read_json
 from bearing_rul.core.project import MODELS
 from bearing_rul.core.quantiles import RUL_COLUMNS
 from bearing_rul.tracking import bearing_rul_loader as loader
@@ -23,19 +24,16 @@ LIBRARIES = "mlflow EMD-signal numba numpy pandas pydantic safetensors scipy tor
 _ALWAYS = {"snapshot": "long", "quality": "string", "simulated": "boolean"}
 _NUMBERS = ["age_s", "rul_fraction", *RUL_COLUMNS, "failure_probability", "gain_db", "onset_age_s"]
 _WHERE_KNOWN = dict.fromkeys(_NUMBERS, "double") | {"state": "string", "note": "string"}
-# A tensor, since MLflow checks a column of arrays sample by sample, in Python.
-SIGNATURE = ModelSignature(
-    inputs=Schema([TensorSpec(np.dtype(np.float32), (-1, -1))]),
-    outputs=Schema(
-        [ColSpec(kind, name, name in _ALWAYS) for name, kind in (_ALWAYS | _WHERE_KNOWN).items()]
-    ),
-    params=ParamSchema(
-        [
-            ParamSpec("age_s", "double", [], (-1,)),
-            ParamSpec("sample_rate_hz", "double", 0.0),
-            ParamSpec("horizon_s", "double", 0.0),
-        ]
-    ),
+_OUTPUTS = Schema(
+    [ColSpec(kind, name, name in _ALWAYS) for name, kind in (_ALWAYS | _WHERE_KNOWN).items()]
+)
+_PARAMS = ParamSchema(
+    [
+        ParamSpec("age_s", "double", [], (-1,)),
+        ParamSpec("sample_rate_hz", "double", 0.0),
+        ParamSpec("horizon_s", "double", 0.0),
+        ParamSpec("condition", "string", ""),
+    ]
 )
 
 
@@ -56,6 +54,13 @@ def log_model(client: MlflowClient, run: Run, params: dict[str, str]) -> list[Lo
     return [logged, *(model for model in found if model is not logged)]
 
 
+def _signature(channels: list[str]) -> ModelSignature:
+    """Tensors, since MLflow checks a column of arrays sample by sample, in Python."""
+    names = channels if len(channels) > 1 else [None]
+    inputs = Schema([TensorSpec(np.dtype(np.float32), (-1, -1), name) for name in names])
+    return ModelSignature(inputs, _OUTPUTS, _PARAMS)
+
+
 @cache
 def _requirements() -> list[str]:
     return [f"{name}=={version(name).partition('+')[0]}" for name in LIBRARIES.split()]
@@ -74,7 +79,7 @@ def _save(logged: LoggedModel, scratch: Path) -> Path:
             data_path=str(data),
             mlflow_model=model,
             metadata=logged.tags,
-            signature=SIGNATURE,
+            signature=_signature(read_json(data / "model.json").get("channels", [])),
             # Left to find these itself, MLflow loads the model in another process.
             pip_requirements=_requirements(),
         )

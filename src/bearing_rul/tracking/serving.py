@@ -8,30 +8,44 @@ from mlflow.exceptions import MlflowException
 
 from bearing_rul.core.errors import InputError
 from bearing_rul.core.recording import STARTED, Recording
-from bearing_rul.prediction import load_model
+from bearing_rul.prediction import Readings, load_model
 from bearing_rul.reading.formats.table import MAX_SAMPLES, MIN_SAMPLES
 from bearing_rul.reading.options import MAX_RATE_HZ, MIN_RATE_HZ
 from bearing_rul.reading.standstill import Inspector
+from bearing_rul.reading.values import plain_name
 
 
 class ServedModel:
     def __init__(self, path: str) -> None:
         self.predictor = load_model(path)
 
-    def predict(self, snapshots: np.ndarray, params: dict[str, Any] | None = None) -> pd.DataFrame:
-        """`snapshots` (n, samples) are one bearing's, in g and in time order."""
+    def predict(
+        self, snapshots: np.ndarray | dict[str, np.ndarray], params: dict[str, Any] | None = None
+    ) -> pd.DataFrame:
+        """`snapshots` (n, samples) are one bearing's, in g and in time order.
+
+        A model of several channels takes such an array under each one's name.
+        """
         given = params or {}
         try:
-            recording = self._recording(snapshots, given.get("age_s"), given.get("sample_rate_hz"))
-            rows = self.predictor.predict(recording, horizon_s=given.get("horizon_s") or None)
+            readings = self._readings(snapshots, given)
+            rows = self.predictor.predict(readings, horizon_s=given.get("horizon_s") or None)
         except InputError as error:
             raise MlflowException.invalid_parameter_value(str(error)) from None
         # With the nullable type, a missing value is served as null. NaN is not JSON.
         rows = rows.astype(dict.fromkeys(rows.select_dtypes("floating"), "Float64"))
         return rows.assign(simulated=self.predictor.card.simulated)
 
-    def _recording(self, snapshots: np.ndarray, age_s: Any, rate_hz: float | None) -> Recording:
+    def _readings(
+        self, snapshots: np.ndarray | dict[str, np.ndarray], given: dict[str, Any]
+    ) -> Readings:
+        if isinstance(snapshots, dict):
+            return {name: self._recording(own, given) for name, own in snapshots.items()}
+        return self._recording(snapshots, given)
+
+    def _recording(self, snapshots: np.ndarray, given: dict[str, Any]) -> Recording:
         card, (count, samples) = self.predictor.card, snapshots.shape
+        rate_hz = given.get("sample_rate_hz")
         if not count or not MIN_SAMPLES <= samples <= MAX_SAMPLES:
             raise InputError(
                 f"expected one row a snapshot, of {MIN_SAMPLES} to {MAX_SAMPLES} samples each, got"
@@ -51,9 +65,10 @@ class ServedModel:
             name="the request",
             sample_rate_hz=rate_hz,
             number=np.arange(1, count + 1),
-            age_s=self._ages(age_s, count),
+            age_s=self._ages(given.get("age_s"), count),
             quality=quality,
             event=event,
+            condition=plain_name(given.get("condition", "")),
             snapshots=snapshots,
         )
 
