@@ -21,7 +21,7 @@ def project(small_project, tmp_path):
     project = small_project.copy(tmp_path / "my project")
     project.only([])
     variants = project.params["variants"]
-    project.set({"variants": {name: variants[name] for name in ("constant", "age_only")}})
+    project.set({"variants": {name: variants[name] for name in BASELINES}})
     project.commit()
     project.env["PYTHONPATH"] = str(project.path / "src")
     return project
@@ -132,7 +132,7 @@ def test_recordings_kept_elsewhere_are_watched_too(tmp_path, linked, monkeypatch
     project = Project.create(tmp_path / "project", tmp_path / "raw", variants=[])
     variants = project.params["variants"]
     project.set(
-        {"dataset": "custom", "variants": {n: variants[n] for n in ("constant", "age_only")}}
+        {"dataset": "custom", "variants": {n: variants[n] for n in BASELINES}}
     )
     custom, disk = project.path / "data/custom", tmp_path / "disk"
     disk.mkdir()

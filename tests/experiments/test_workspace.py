@@ -6,6 +6,8 @@ import re
 import pytest
 from projects import Project, stages_run
 
+from bearing_rul.core.baselines import BASELINES
+
 pytestmark = pytest.mark.slow
 RATE = "budgets.quick.emd.learning_rate"
 LSTM = "train_emd_synthesized@lstm"
@@ -53,7 +55,7 @@ def test_a_change_reruns_what_it_affects_and_going_back_trains_nothing(project):
 
     assert stages_run(experiment(project, "run.fft=[]")) == ["check", "evaluate"]
     assert (project.path / "models/cbam_cnn_lstm").exists()
-    assert set(read(project, "metrics/summary.json")["holdout"]) == {"constant", "age_only", "lstm"}
+    assert set(read(project, "metrics/summary.json")["holdout"]) == {*BASELINES, "lstm"}
 
 
 def test_the_share_of_kept_snapshots_touches_no_fft_model_and_its_gans_are_cached(project):
