@@ -10,6 +10,7 @@ import yaml
 from projects import IN_WORKERS, Project, stages_run
 
 from bearing_rul.commands.status import Change, changes
+from bearing_rul.core.baselines import BASELINES
 
 pytestmark = pytest.mark.slow
 RAW_FILES = Change("inputs", "data/manifest.json")
