@@ -109,13 +109,20 @@ def test_from_a_wheel_through_the_experiments_page(source, tmp_path):
     source.run(sys.executable, *build, env=OFFLINE)
     study = new_study(next(tmp_path.glob("*.whl")), tmp_path / "my work")
 
-    page = (ROOT / "docs/experiments.md").read_text()
+    blocks = iter(re.findall(r"```sh\n(.*?)```", (ROOT / "docs/experiments.md").read_text(), re.S))
     results = {}
-    try:
-        for block in re.findall(r"```sh\n(.*?)```", page, re.DOTALL):
-            results[block] = study.run("bash", "-euo", "pipefail", "-c", PIP + block)
-    finally:
-        study.run("dvc", "queue", "stop", "--kill", check=False)
+
+    def follow(*, until):
+        try:
+            for block in blocks:
+                results[block] = study.run("bash", "-euo", "pipefail", "-c", PIP + block)
+                if until in block:
+                    return
+        finally:
+            study.run("dvc", "queue", "stop", "--kill", check=False)
+        pytest.fail(f"the page has no {until}")
+
+    follow(until="bearing-rul predict")
 
     def after(words):
         (result,) = [result for block, result in results.items() if words in block]
@@ -127,9 +134,6 @@ def test_from_a_wheel_through_the_experiments_page(source, tmp_path):
     table = [line for line in after("dvc exp show").stdout.splitlines() if "[" in line]
     assert all(any(name in row for row in table) for name in ("wide", "rate-1", "rate-2"))
     assert all(len(row) < 200 and re.search(r"0\.\d+ .* (32|64)", row) for row in table)
-    in_git = study.run("git", "rev-list", "--all", "--objects").stdout
-    in_git = in_git.replace("built_in/general/weights.safetensors", "")  # which is source
-    assert not re.search(r"\.mlflow|\.safetensors|\.parquet|metrics/report|dvc_plots", in_git)
 
     # The user's model gives one answer: on the command line, in Python and, elsewhere, from MLflow.
     printed = pd.read_csv(io.StringIO(after("bearing-rul predict").stdout))["rul_fraction"][0]
@@ -147,6 +151,14 @@ def test_from_a_wheel_through_the_experiments_page(source, tmp_path):
     assert float(served) == pytest.approx(printed, abs=1e-6)
     refused = outside.run("bearing-rul", "predict", "study/models/gru", noise, check=False)
     assert refused.returncode == 1 and "kind 'gru'" in refused.stderr
+
+    follow(until="dvc push")
+    assert next(blocks, None) is None
+    assert "train_other@stft_cnn" in stages_run(after("run.other=[stft_cnn]"))
+    assert re.search(r"(?s)cross_condition.*stft_cnn", after("--format latex").stdout)
+    in_git = study.run("git", "rev-list", "--all", "--objects").stdout
+    in_git = in_git.replace("built_in/general/weights.safetensors", "")  # which is source
+    assert not re.search(r"\.mlflow|\.safetensors|\.parquet|metrics/report|dvc_plots", in_git)
 
     with (study.path / "src/bearing_rul/models/gru.py").open("a") as file:
         file.write("# edited\n")

@@ -132,9 +132,7 @@ def test_a_users_recordings_are_watched_and_never_stored_or_removed(project, mon
 def test_recordings_kept_elsewhere_are_watched_too(tmp_path, linked, monkeypatch):
     project = Project.create(tmp_path / "project", tmp_path / "raw", variants=[])
     variants = project.params["variants"]
-    project.set(
-        {"dataset": "custom", "variants": {n: variants[n] for n in BASELINES}}
-    )
+    project.set({"dataset": "custom", "variants": {n: variants[n] for n in BASELINES}})
     custom, disk = project.path / "data/custom", tmp_path / "disk"
     disk.mkdir()
     if linked:

@@ -34,6 +34,7 @@ SPELLINGS = [
     ("stopped_below", ".01", "stopped_below_g", 0.01),
     ("stops", "2024-03-15 17:00..2024-03-17; gaps", "stops", (WEEKEND, "gaps")),
     ("events", "baseline=2h; Replaced=#31", "events", (("baseline", 7200), ("replaced", 31))),
+    ("condition", "Full  Load", "condition", "full load"),
 ]
 
 

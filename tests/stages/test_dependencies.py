@@ -24,7 +24,9 @@ SERVED = ["bearing_rul.tracking.serving"]  # what `track` ships inside each mode
 def stages(tmp_path_factory):
     """Each stage's words after `run.py`, and its source paths. No group under `run` is empty."""
     project = Project.create(tmp_path_factory.mktemp("stages"), "unused")
-    project.set({"run.fft_subsampled": ["cnn_lstm"], "run.fft_synthesized": ["cnn_lstm"]})
+    project.set(
+        {f"run.{group}": ["cnn_lstm"] for group in ("fft_subsampled", "fft_synthesized", "other")}
+    )
     with Repo(str(project.path)) as repo:
         found = {
             stage.name: (

@@ -88,9 +88,7 @@ class FleetBearing(Settings):
 
     def on_sensor(self, channel: str) -> "FleetBearing":
         """On this channel, if it is one of the further ones that the bearing lists."""
-        listed = [
-            other for other in self.other_channels if plain_name(other) == plain_name(channel)
-        ]
+        listed = [one for one in self.other_channels if str(one).casefold() == channel.casefold()]
         return self.on_channel(listed[0]) if listed else self
 
     def reader(self, *, channel: str | None = None, **needs: bool) -> AnyReader:

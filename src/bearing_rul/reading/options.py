@@ -105,7 +105,7 @@ class ReadOptions(Settings):
     @field_validator("condition", mode="before")
     @classmethod
     def _however_it_is_typed(cls, condition: Any) -> str:
-        return plain_name(condition)
+        return plain_name(str(condition) if isinstance(condition, int) else condition)
 
     @field_validator("stops", mode="before")
     @classmethod
