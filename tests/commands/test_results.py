@@ -114,14 +114,12 @@ def test_only_a_supported_gain_is_bold_and_text_stays_text(run, folder):
     assert r"budget 5\% \$a\_1\$ *b* \textbackslash c, piecewise label" in latex
 
 
-def test_a_second_data_set_is_named_where_it_was_scored(run, folder):
-    both = pd.concat([scores("cross_dataset", LEVELS, 2), scores("cross_condition", LEVELS, 2)])
-    write_csv(folder / "per_bearing.csv", both)
+def test_a_second_data_set_is_named(run, folder):
+    write_csv(folder / "per_bearing.csv", scores("cross_dataset", LEVELS, 2))
     write_json(folder / "run.json", RUN | {"score_on": "xjtu_sy"})
-    scored_on = rows(run("results")).groupby("protocol")["score_on"].first().dropna()
-    assert scored_on.to_dict() == {"cross_dataset": "xjtu_sy"}
-    printed = run("results --protocol cross_dataset --format markdown")
-    assert "scored on xjtu_sy" in printed.err and "scores xjtu_sy" in printed.out
+    assert set(rows(run("results"))["score_on"]) == {"xjtu_sy"}
+    printed = run("results --format markdown")
+    assert all("phm2012, scored on xjtu_sy" in text for text in (printed.err, printed.out))
 
 
 def test_a_folder_that_the_first_release_published_opens(run, folder):

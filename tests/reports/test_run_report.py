@@ -153,7 +153,7 @@ def test_a_page_opens_with_its_sentence_and_only_a_supported_gain_is_bold(tmp_pa
     write_csv(project.METRICS / "per_bearing.csv", scores)
     report.main()
 
-    sentence = "On custom under cross_condition, good has the lowest RMSE, 0.100, and beats"
+    sentence = "On custom, under cross_condition, good has the lowest RMSE, 0.100, and beats"
     html = (project.METRICS / "report.html").read_text(encoding="utf-8")
     assert html.partition("</h1>")[2].startswith(f'\n<p class="headline">{sentence}')
     assert html.count("<strong>") == html.count("<strong>0.100</strong>") == 1

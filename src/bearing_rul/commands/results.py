@@ -3,13 +3,10 @@
 import sys
 from argparse import Namespace
 
-import pandas as pd
-
 from bearing_rul.commands.stored import read_results, under
 from bearing_rul.commands.terminal import print_table
 from bearing_rul.core.project import METRICS
 from bearing_rul.core.tables import read_csv
-from bearing_rul.evaluation.facts import RunFacts
 from bearing_rul.evaluation.standings import standings
 from bearing_rul.reports.cells import by_protocol
 from bearing_rul.reports.sections import rigs_table
@@ -38,17 +35,11 @@ def main(arguments: Namespace) -> None:
         return
     print(f"\nError in the share of life left: {run}", file=sys.stderr)
     print("gain and verdict: against the best baseline, by the paired test", file=sys.stderr)
-    print_table(_with_facts(table, run).round(4), arguments.format, spare=SPARE, words=2)
+    table["knows_age"] = knows_age(table["variant"], run)
+    table = table.assign(label=run.label, score_on=run.score_on)
+    print_table(table.round(4), arguments.format, spare=SPARE, words=2)
     if arguments.folder:
         return
     if (path := METRICS / "rigs.csv").exists() and arguments.format not in ("csv", "json"):
         print(f"\n{RIGS}\n{rigs_table(read_csv(path)).text('plain')}", file=sys.stderr)
     print(NEXT, file=sys.stderr)
-
-
-def _with_facts(table: pd.DataFrame, run: RunFacts) -> pd.DataFrame:
-    return table.assign(
-        knows_age=knows_age(table["variant"], run),
-        label=run.label,
-        score_on=table["protocol"].map({"cross_dataset": run.score_on}),
-    )

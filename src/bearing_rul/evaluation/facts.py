@@ -25,8 +25,10 @@ class RunFacts(Settings):
 
     @property
     def source(self) -> str:
-        return "SIMULATED data" if self.simulated else self.dataset
+        if not self.score_on:
+            return "SIMULATED data" if self.simulated else self.dataset
+        warning = ", with SIMULATED data" if self.simulated else ""
+        return f"{self.dataset}, scored on {self.score_on}{warning}"
 
     def __str__(self) -> str:
-        also = f" (cross_dataset scores {self.score_on})" if self.score_on else ""
-        return f"{self.source}{also}, budget {self.budget}, {self.label} label"
+        return f"{self.source}, budget {self.budget}, {self.label} label"

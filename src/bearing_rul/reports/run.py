@@ -52,14 +52,15 @@ def readme(run: RunFacts, catalog: Catalog, metrics: Mapping[str, pd.DataFrame])
 
 
 def _facts(run: RunFacts, catalog: Catalog) -> str:
-    names = [bearing.name for bearing in catalog.bearings]
+    names = [bearing.name for bearing in catalog.bearings if not bearing.scored_only]
     total = len(names) + len(catalog.unused)
-    whose = "the two data sets'" if run.score_on else "the data set's"
-    count = f"Only {len(names)} of {whose} {total}" if catalog.unused else f"All {total}"
+    count = f"Only {len(names)} of the data set's {total}" if catalog.unused else f"All {total}"
     channel = f"channel {' and '.join(run.all_channels)}"
     if run.dataset == "custom" and len(run.all_channels) == 1:
         channel = "one channel each"  # a fleet's files and keys decide before `extract.channel`
     facts = [f"{count} bearings were used, {channel}: {', '.join(names)}."]
+    if foreign := [bearing.name for bearing in catalog.bearings if bearing.scored_only]:
+        facts.append(f"Scored, and never trained on: {', '.join(foreign)}.")
     if survivors := sum(not bearing.failed for bearing in catalog.bearings):
         facts.append(f"Not failed, and so never scored: {survivors}.")
     facts.append("Splits are by bearing, and no prediction looks ahead.")

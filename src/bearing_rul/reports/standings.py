@@ -14,9 +14,8 @@ def headline(standings: pd.DataFrame, run: RunFacts) -> str:
     """Of the first protocol that most variants ran, so that no score picks the protocol."""
     protocol, rows = max(by_protocol(standings).items(), key=lambda pair: len(pair[1]))
     best = rows.iloc[0]
-    scored = f", scored on {run.score_on}" if protocol == "cross_dataset" else ""
     opening = (
-        f"On {run.source} under {protocol}{scored}, {best['variant']} has the lowest RMSE, "
+        f"On {run.source}, under {protocol}, {best['variant']} has the lowest RMSE, "
         f"{best['rmse']:.3f}"
     )
     if best["variant"] == best["baseline"]:
