@@ -109,6 +109,7 @@ def test_only_a_supported_gain_is_bold_and_text_stays_text(run, folder):
     assert markdown.count("**") == 2 and markdown.count("###") == 3
     assert "| sure | **0.180** | +10 % | +10 % to +10 % | yes |" in markdown
     assert r"budget 5% \$a_1\$ \*b\* \\c, piecewise label" in markdown
+    assert "label: 8 bearings, 3 seeds" in markdown and "label: 8 bearings, one seed" in markdown
     assert latex.count(r"\textbf") == 1 and latex.count(r"\toprule") == 3
     assert r"sure & \textbf{0.180} & +10 \% &" in latex and r"median\_life & 0.200 &" in latex
     assert r"budget 5\% \$a\_1\$ *b* \textbackslash c, piecewise label" in latex

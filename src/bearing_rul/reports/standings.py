@@ -40,7 +40,7 @@ def ranking_table(protocol: str, rows: pd.DataFrame, run: RunFacts) -> Table:
     shown["gain"] = rows["gain"]
     shown["95 % interval"] = list(map(interval, rows["low"], rows["high"]))
     shown["knows_age"] = knows_age(rows["variant"], run).map({True: "yes", False: "no"})
-    shown = shown.join(rows[["mae", "mse", "r2", "bearings", "seeds"]])
+    shown = shown.join(rows[["mae", "mse", "r2"]])
     bold = {(row, RMSE) for row, verdict in enumerate(rows["verdict"]) if verdict == BETTER}
     title = f"{protocol}: {PROTOCOLS[protocol]}"
     return table(title, shown, note=_note(rows.iloc[0], run))._replace(bold=bold)
@@ -54,10 +54,13 @@ def knows_age(variants: pd.Series, run: RunFacts) -> pd.Series:
 
 def _note(best: pd.Series, run: RunFacts) -> str:
     if best["seeds"] > 1:
-        test = "other bearings and seeds. ± is the standard deviation over seeds."
+        seeds = f"{best['seeds']} seeds, and ± is the standard deviation over them"
+        test = "other bearings and other seeds"
     else:
-        test = "other bearings only, so with this one seed it supports no gain."
+        seeds, test = "one seed", "other bearings only, so it supports no gain"
+    bearings = "one bearing" if best["bearings"] == 1 else f"{best['bearings']} bearings"
     return (
-        f"On {run}. Gain is the share of RMSE saved over the best baseline, {best['baseline']}. "
-        f"Bold marks a gain that the paired test supports. The interval allows for {test}"
+        f"On {run}: {bearings}, {seeds}. Gain is the share of RMSE saved over the best baseline, "
+        f"{best['baseline']}. Bold marks a gain that the paired test supports. The interval "
+        f"allows for {test}."
     )
