@@ -79,7 +79,7 @@ class Handler(BaseHTTPRequestHandler):
         fault = server.faults.pop(0) if server.faults else None
         body, status, headers = server.files.get(self.path, b""), 200, {}
         if isinstance(fault, int) or not body:
-            body, status, headers = b"", fault or 404, {"Retry-After": server.retry_after}
+            body, status, headers = b"", fault or 404, server.refusal
         elif fault == "page":
             body, headers = b"<html>Sign in</html>", {"Content-Type": "text/html; charset=utf-8"}
         elif span and server.ranges:
@@ -107,7 +107,7 @@ def server(monkeypatch):
     monkeypatch.setattr(download, "CHUNK_BYTES", 512)
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         vars(server).update(files={"/nasa": NASA, "/github": GITHUB}, faults=[], asked=[])
-        vars(server).update(ranges=True, retry_after="", sent=0, pauses=[])
+        vars(server).update(ranges=True, refusal={}, sent=0, pauses=[])
         server.mirror = lambda name, sha256=None: {
             "url": f"http://127.0.0.1:{server.server_port}/{name}",
             "sha256": sha256,
@@ -250,10 +250,19 @@ def test_a_download_that_was_killed_while_unpacking_is_not_repeated(server, monk
     assert server.sent == len(GITHUB)
 
 
-def test_the_pause_that_a_server_asks_for_is_kept(server):
-    server.faults, server.retry_after = [429], "17"
+@pytest.mark.parametrize(
+    ("headers", "pause_s"),
+    [
+        ({"Retry-After": "17"}, 17),
+        ({"RateLimit": '"resolvers";r=0;t=283'}, 283),
+        ({"RateLimit": '"day";r=40;t=80000, "burst"; t=20; r=0', "Retry-After": "3"}, 20),
+        ({"RateLimit": '"resolvers";r=2999;t=283'}, 1),
+    ],
+)
+def test_the_pause_that_a_server_asks_for_is_kept(server, headers, pause_s):
+    server.faults, server.refusal = [429], headers
     assert_reads(server.mirror("nasa"))
-    assert server.pauses == [17]
+    assert server.pauses == [pause_s]
 
 
 @pytest.mark.parametrize(

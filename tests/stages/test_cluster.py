@@ -59,13 +59,20 @@ def test_results_equal_the_local_ones_though_a_worker_is_killed(small_project, t
     assert project.status("--with-deps", "evaluate") == {}
 
 
-def test_a_worker_with_other_code_is_refused(small_project, tmp_path, cluster):
+def test_a_worker_takes_the_chosen_device_and_is_refused_with_other_code(
+    small_project, tmp_path, cluster
+):
     client, start_worker = cluster
     project = small_project.copy(tmp_path / "p")
     start_worker(project.path / "src")
+    env = {"BEARING_RUL_CLUSTER": client.scheduler.address}
+    absent = project.stage(
+        "train", "lstm", env=env | {"BEARING_RUL_DEVICE": "cuda:99"}, check=False
+    )
+    assert "BEARING_RUL_DEVICE is cuda:99, but torch finds" in absent.stderr
+
     with (project.path / "src/bearing_rul/forecasting/baselines.py").open("a") as file:
         file.write("# edited after the worker started\n")
-    env = {"BEARING_RUL_CLUSTER": client.scheduler.address}
     result = project.stage("train", "constant", env=env, check=False)
     assert result.returncode == 1
     assert "runs other code" in result.stderr

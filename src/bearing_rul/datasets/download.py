@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import sys
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -16,7 +17,7 @@ from bearing_rul.core.errors import InputError
 REACH_S = 5.0  # to learn that an address is out of reach
 SILENCE_S = 30.0  # after which a connection has stalled
 PAUSES_S = (1.0, 2.0, 4.0, 8.0)  # between attempts that bring nothing new
-LONGEST_PAUSE_S = 60  # that a server may ask for
+LONGEST_PAUSE_S = 300  # that a server may ask for: the window of Hugging Face's rate limit
 BUSY = (408, 429, 500, 502, 503, 504)
 MAX_BYTES = 20 * 10**9
 CHUNK_BYTES = 1 << 15  # the most that a dropped connection loses
@@ -108,13 +109,24 @@ class Remote:
             raise InputError(f"{self.url}: cannot be reached ({error})") from None
         if error.response is not None:
             cause = f"HTTP {error.response.status_code}"
-            retry_after = error.response.headers.get("Retry-After", "")
-            asked_s = int(retry_after) if retry_after.isdecimal() else 0
+            asked_s = _asked_pause_s(error.response)
             if error.response.status_code not in BUSY or asked_s > LONGEST_PAUSE_S:
                 raise InputError(f"{self.url}: {cause}") from None
         if planned_s is None:
             raise InputError(f"{self.url}: {cause}, after {len(PAUSES_S) + 1} attempts") from None
+        if asked_s > max(PAUSES_S):
+            tqdm.write(f"{cause}: waiting {asked_s} s, as the server asks", file=sys.stderr)
         return max(planned_s, asked_s)
+
+
+def _asked_pause_s(response: requests.Response) -> int:
+    """By `Retry-After`, or until each spent quota in `RateLimit: "resolvers";r=0;t=55` resets."""
+    asked = re.findall(r"^\d{1,9}$", response.headers.get("Retry-After", ""))
+    for quota in response.headers.get("RateLimit", "").split(","):
+        fields = dict(re.findall(r";\s*([rt])=(\d{1,9})", quota))
+        if fields.get("r") == "0" and "t" in fields:
+            asked.append(fields["t"])
+    return max(map(int, asked), default=0)
 
 
 class _Parts(AbstractBufferedFile):

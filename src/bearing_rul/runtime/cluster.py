@@ -1,5 +1,6 @@
 """Independent jobs on a Dask cluster."""
 
+import os
 import pickle
 import socket
 import sys
@@ -12,6 +13,8 @@ from bearing_rul.core.errors import InputError
 from bearing_rul.runtime.fingerprint import code_fingerprint
 
 CONNECT_TIMEOUT_S = 10
+DEVICE = "BEARING_RUL_DEVICE"
+_OWN_DEVICE = os.environ.get(DEVICE, "")  # a worker's, for an experiment that chooses none
 _IMPORTED = code_fingerprint()
 _ONE_AT_A_TIME = threading.Lock()  # the threads of a worker share torch's random numbers
 
@@ -32,10 +35,11 @@ def on_cluster(address: str, work: Callable[[Any], Any], jobs: Iterable[Any]) ->
     with client:
         if not client.nthreads():
             print(f"{where}: waiting for a worker", file=sys.stderr)
-        running = distributed.as_completed()
+        running, device = distributed.as_completed(), os.environ.get(DEVICE, "")
         try:
             for job in jobs:
-                running.add(client.submit(_run, _IMPORTED, pickle.dumps((work, job)), pure=False))
+                payload = pickle.dumps((work, job))
+                running.add(client.submit(_run, _IMPORTED, device, payload, pure=False))
                 while running.count() > 2 * max(len(client.nthreads()), 1):
                     yield next(running).result()
             yield from (future.result() for future in running)
@@ -50,7 +54,7 @@ def on_cluster(address: str, work: Callable[[Any], Any], jobs: Iterable[Any]) ->
             raise InputError(f"{where}: a job could not be run: {cause}") from None
 
 
-def _run(expected: str, payload: bytes) -> Any:
+def _run(expected: str, device: str, payload: bytes) -> Any:
     # A worker imports modules over its whole life, so its files must not have changed meanwhile.
     for found in (_IMPORTED, code_fingerprint()):
         if found != expected:
@@ -60,4 +64,5 @@ def _run(expected: str, payload: bytes) -> Any:
             )
     work, job = pickle.loads(payload)
     with _ONE_AT_A_TIME:
+        os.environ[DEVICE] = device or _OWN_DEVICE
         return work(job)

@@ -31,6 +31,7 @@ class Filled:
 
 def fill(job: Job) -> Filled:
     # Only workers pay for loading torch.
+    from bearing_rul.runtime.device import explaining_a_full_gpu
     from bearing_rul.synthesis.lsgan import train_lsgan
 
     recording, settings = job.recording, job.settings
@@ -44,7 +45,8 @@ def fill(job: Job) -> Filled:
         generator = train_lsgan(
             training, life_spent[kept], settings.lsgan, steps=job.steps, seed=training_seed
         )
-        generated = generator.generate(life_spent[unseen], seed=drawing_seed)
+        with explaining_a_full_gpu():
+            generated = generator.generate(life_spent[unseen], seed=drawing_seed)
         if not np.isfinite(generated).all():
             raise FloatingPointError("the LSGAN's output is not finite")
     except FloatingPointError as error:

@@ -3,13 +3,14 @@
 import numpy as np
 import torch
 
-from bearing_rul.runtime.device import pick_device
+from bearing_rul.runtime.device import explaining_a_full_gpu, pick_device
 from bearing_rul.synthesis.discriminator import Discriminator, waveform_features
 from bearing_rul.synthesis.generator import Generator
 from bearing_rul.synthesis.profile import life_profile, log_rms, unit_crops
 from bearing_rul.synthesis.settings import Lsgan
 
 
+@explaining_a_full_gpu()
 def train_lsgan(
     snapshots: np.ndarray, life_spent: np.ndarray, settings: Lsgan, *, steps: int, seed: int
 ) -> Generator:

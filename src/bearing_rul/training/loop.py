@@ -12,13 +12,14 @@ from bearing_rul.core.bearing import Label, Life
 from bearing_rul.core.errors import InputError
 from bearing_rul.models.network import Network, TrainedNetwork, window_rows
 from bearing_rul.models.scaler import Scaler
-from bearing_rul.runtime.device import pick_device
+from bearing_rul.runtime.device import explaining_a_full_gpu, pick_device
 from bearing_rul.training.settings import Recipe
 
 CURVE_POINTS = 100
 WARM_UP = 0.1  # share of the steps, under the cosine schedule
 
 
+@explaining_a_full_gpu()
 def train_network(
     kind: type[Network],
     options: Any,
