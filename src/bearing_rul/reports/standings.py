@@ -54,7 +54,7 @@ def knows_age(variants: pd.Series, run: RunFacts) -> pd.Series:
 
 def _note(best: pd.Series, run: RunFacts) -> str:
     if best["seeds"] > 1:
-        seeds = f"{best['seeds']} seeds, and ± is the standard deviation over them"
+        seeds = f"{best['seeds']} seeds, and ± is the standard deviation over seeds"
         test = "other bearings and other seeds"
     else:
         seeds, test = "one seed", "other bearings only, so it supports no gain"
