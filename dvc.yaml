@@ -150,6 +150,7 @@ stages:
       - metrics/per_bearing.csv: {cache: false}
       - metrics/forecast.csv: {cache: false}
       - metrics/forecast_summary.csv: {cache: false}
+      - metrics/pinball.csv: {cache: false}
       - metrics/predicted_rul.csv: {cache: false}
       - metrics/run.json: {cache: false}
     metrics: [metrics/summary.json: {cache: false}]

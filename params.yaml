@@ -73,7 +73,7 @@ budgets:
     emd: {epochs: 200, max_steps: 120, batch_size: 32, learning_rate: 0.002, schedule: cosine, weight_decay: 0.0}
     other: {epochs: 100, max_steps: 150, batch_size: 32, learning_rate: 0.002, schedule: cosine, weight_decay: 0.0}
   standard:
-    seeds: {holdout: 5, leave_one_out: 3, leave_one_out_all: 1, development: 3, cross_condition: 3, cross_dataset: 3}
+    seeds: {holdout: 5, leave_one_out: 3, leave_one_out_all: 2, development: 3, cross_condition: 3, cross_dataset: 3}
     lsgan: {steps: 1000}
     fft: {epochs: 100, max_steps: 200, batch_size: 64, learning_rate: 0.002, schedule: cosine, weight_decay: 0.0}
     emd: {epochs: 200, max_steps: 300, batch_size: 32, learning_rate: 0.002, schedule: cosine, weight_decay: 0.0}

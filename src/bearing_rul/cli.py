@@ -112,7 +112,7 @@ def parser(argv: list[str]) -> argparse.ArgumentParser:
     compare = command("compare", "one variant's paired gain over another", table=True)
     compare.add_argument("variant", metavar="VARIANT")
     compare.add_argument("other", metavar="OTHER")
-    text = "the score to compare, such as mae or pinball; default: rmse"
+    text = "rmse, mae, mse, pinball or rise_pinball; default: the first that both have"
     compare.add_argument("--measure", type=str.lower, help=text)
     for reader in (results, compare):
         text = "a folder that `publish` wrote, in place of the last run"

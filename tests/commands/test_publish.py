@@ -47,7 +47,15 @@ def test_only_results_of_todays_params_replace_the_folder(small_project, tmp_pat
     pass_for_real(simulated=False)
     cli.main(["publish"])
     files = published()
-    tables = ["per_bearing", "forecast", "forecast_summary", "claims", "fidelity", "impacts"]
+    tables = [
+        "per_bearing",
+        "forecast",
+        "forecast_summary",
+        "pinball",
+        "claims",
+        "fidelity",
+        "impacts",
+    ]
     others = ["README.md", "params.yaml", "run.json", "headline.png"]
     assert set(files) == {*(f"{name}.csv" for name in tables), *others}
     assert files["per_bearing.csv"] == (metrics / "per_bearing.csv").read_bytes()

@@ -39,8 +39,8 @@ def folder(tmp_path, monkeypatch):
     parts = [("holdout", LEVELS, 3), ("leave_one_out_all", one_seed, 1), ("development", alone, 2)]
     table = pd.concat(scores(*part) for part in parts)
     write_csv(folder / "per_bearing.csv", table)
-    hours = table.query("seed == 0 and variant in ['sure', 'age_only']")
-    write_csv(folder / "forecast.csv", hours.iloc[:, :3].assign(pinball=hours["mae"].to_numpy()))
+    hours = table.query("variant in ['sure', 'age_only']")
+    write_csv(folder / "pinball.csv", hours.iloc[:, :4].assign(pinball=hours["mae"].to_numpy()))
     rigs = [
         (rig, variant, bearing, level * hardness)
         for rig in ("ims", "xjtu_sy")  # which have the same names for their bearings
@@ -138,7 +138,7 @@ def test_a_folder_that_the_first_release_published_opens(run, folder):
         ("sure median_life", [0.1, 0.5], ["better", "cannot tell"]),  # the second has one seed
         ("age_only median_life", [-0.25, -0.25], ["worse", "worse"]),  # these need no second
         ("lucky median_life --measure MAE", [0.018], ["cannot tell"]),
-        ("sure age_only --measure pinball --protocol holdout", [0.28], ["cannot tell"]),
+        ("sure age_only --measure pinball --protocol holdout", [0.28], ["better"]),
         ("general extrapolation", [0.25], ["better"]),
     ],
 )

@@ -58,7 +58,9 @@ def made_up_run(names, variants, *, dataset, protocol, seeds, unused=(), samples
     predictions.to_parquet(out / "predictions.parquet")
     write_csv(out / "per_bearing.csv", summaries.per_bearing(predictions))
     baseline = predictions[predictions["variant"] == "age_only"]
-    forecasts = summaries.forecasts(baseline, failed, dict.fromkeys(names, np.nan))
+    forecasts = summaries.over_seeds(
+        summaries.forecasts(baseline, failed, dict.fromkeys(names, np.nan))
+    )
     write_csv(out / "forecast.csv", forecasts)
     rigs = {"rig": "all", "variant": "general", "bearings": 3, "rise_coverage": 0.8, "cost": 2.5}
     write_csv(out / "rigs.csv", pd.DataFrame([rigs]))

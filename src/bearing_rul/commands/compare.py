@@ -40,8 +40,8 @@ def main(arguments: Namespace) -> None:
 def _all_scores(per_bearing: pd.DataFrame, folder: Path) -> pd.DataFrame:
     """The folder's tables as one. A table without seeds counts as one seed."""
     tables = [per_bearing]
-    if (path := folder / "forecast.csv").exists():
-        tables.append(read_scores(path, FIT[:3], ["pinball"]).assign(seed=0))
+    if (path := folder / "pinball.csv").exists():
+        tables.append(read_scores(path, FIT, ["pinball"]))
     if (path := folder / "rigs_per_bearing.csv").exists():
         rigs = read_scores(path, ["rig", "variant", "bearing"], ["rise_pinball"])
         bearings = rigs["rig"] + "." + rigs["bearing"]
@@ -87,8 +87,6 @@ def _shared(own: str, other: str, scores: pd.DataFrame) -> pd.DataFrame:
 def _figures(rows: pd.DataFrame, own: str, other: str, measure: str) -> dict[str, Any]:
     errors = rows.groupby("variant")[measure].mean()
     figures = comparison(rows, own, other, measure)
-    if measure == "pinball":
-        figures["seeds"] = None  # forecast.csv does not say how many it averages
     if figures["bearings"] < 2:
         note = "one bearing gives no interval, and no verdict"
     elif measure == "rise_pinball":
@@ -98,8 +96,6 @@ def _figures(rows: pd.DataFrame, own: str, other: str, measure: str) -> dict[str
         )
     elif {own, other} <= DETERMINISTIC:
         note = "allows for other bearings; neither variant depends on a seed"
-    elif measure == "pinball":
-        note = "allows for other bearings only, as forecast.csv averages the seeds: no verdict"
     elif figures["seeds"] < 2:
         note = "allows for other bearings only: a verdict takes two seeds or more"
     else:

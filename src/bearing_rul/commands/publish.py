@@ -34,6 +34,7 @@ def main(arguments: Namespace) -> None:
     )
     metrics = {name: read_csv(METRICS / f"{name}.csv") for name in (*TABLES, "claims")}
     tables = [METRICS / f"{name}.csv" for name, rows in metrics.items() if len(rows)]
+    tables.append(METRICS / "pinball.csv")
 
     target = RESULTS / folder_name(run)
     RESULTS.mkdir(parents=True, exist_ok=True)

@@ -37,7 +37,7 @@ def per_bearing(predictions: pd.DataFrame) -> pd.DataFrame:
 def forecasts(
     predictions: pd.DataFrame, bearings: Mapping[str, Bearing], rule_leads_s: Mapping[str, float]
 ) -> pd.DataFrame:
-    """For each bearing: the variants that give hours, and the RMS rule, averaged over seeds.
+    """For each bearing and seed: the variants that give hours, and the RMS rule.
 
     Where a variant withholds hours, `age_only`'s are scored, so that abstaining gains nothing.
     """
@@ -45,13 +45,18 @@ def forecasts(
     given = predictions.groupby("variant")[["rul_s", "state"]].transform("count").any(axis=1)
     groups = dict(list(predictions[given].groupby(FIT)))
     rows = []
-    for (protocol, variant, name, seed), own in groups.items():
+    for key, own in groups.items():
+        protocol, variant, name, seed = key
         bearing, stand_in = bearings[name], groups[protocol, AGE_ONLY, name, seed]
-        row = {"protocol": protocol, "variant": variant, "bearing": name, "life_s": bearing.life_s}
+        row = dict(zip(FIT, key, strict=True), life_s=bearing.life_s)
         rows.append(row | _forecast_scores(own, stand_in, bearing))
         if variant == AGE_ONLY:
             rows.append(row | {"variant": RMS_RULE, "alarm_lead_s": rule_leads_s[name]})
-    return pd.DataFrame(rows).groupby(FIT[:3], as_index=False).mean()
+    return pd.DataFrame(rows)
+
+
+def over_seeds(by_seed: pd.DataFrame) -> pd.DataFrame:
+    return by_seed.drop(columns="seed").groupby(FIT[:3], as_index=False).mean()
 
 
 def _forecast_scores(own: pd.DataFrame, stand_in: pd.DataFrame, bearing: Bearing) -> dict[str, Any]:

@@ -22,7 +22,8 @@ def main() -> None:
     predictions = summaries.labelled(_predictions(variants), bearings, label)
     scored = summaries.per_bearing(predictions)
     rule_leads_s = {name: _rule_lead_s(bearing) for name, bearing in bearings.items()}
-    forecasts = summaries.forecasts(predictions, bearings, rule_leads_s)
+    by_seed = summaries.forecasts(predictions, bearings, rule_leads_s)
+    forecasts = summaries.over_seeds(by_seed)
     forecast_means = summaries.forecast_summary(
         forecasts, challenge_set=catalog.dataset == "phm2012"
     )
@@ -31,6 +32,7 @@ def main() -> None:
         predictions.to_parquet(path, index=False)
     write_csv(out / "per_bearing.csv", scored)
     write_csv(out / "forecast.csv", forecasts[FORECAST_COLUMNS], digits=9)
+    write_csv(out / "pinball.csv", by_seed[[*summaries.FIT, "pinball"]].dropna())
     write_csv(out / "forecast_summary.csv", forecast_means)
     write_csv(out / "predicted_rul.csv", summaries.plot_points(predictions))
     write_json(out / "summary.json", summaries.summary(scored, forecast_means, label))
