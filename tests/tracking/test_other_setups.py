@@ -106,13 +106,13 @@ def test_scores_on_a_second_data_set_stand_apart_and_need_no_final_fit(project, 
     project = project.copy(tmp_path / "p")
     earlier = [run.data.tags["results_key"] for run in parents(open_store(project)).values()]
     rng = np.random.default_rng(0)
-    for name in "ab":
+    for name in "abc":
         (folder := project.path / "data/custom" / name).mkdir()
         for number in range(1, 9):
             np.save(folder / f"{number}.npy", rng.normal(0, 0.3 + number / 20, 2560))
     fleet = {
         "defaults": {"sample_rate": 25600, "interval": "1h", "unit": "g"},
-        "bearings": [{"name": name, "status": "failed"} for name in "ab"],
+        "bearings": [{"name": name, "status": "failed"} for name in "abc"],
     }
     (project.path / "data/custom/fleet.yaml").write_text(yaml.safe_dump(fleet))
     project.only([])
@@ -125,7 +125,7 @@ def test_scores_on_a_second_data_set_stand_apart_and_need_no_final_fit(project, 
     above = parents(client, "params.score_on = 'custom'")
     assert above.keys() == set(BASELINES)
     for run in above.values():
-        assert run.data.params["split.cross_dataset.scored"] == '["custom.a", "custom.b"]'
+        assert run.data.params["split.cross_dataset.scored"] == '["custom.a", "custom.b", "custom.c"]'
         assert "model_uri" not in run.data.tags
         assert not client.search_logged_models([run.info.experiment_id])
     assert opened(client, []) == ("bearing-rul-simulated-on-custom", "metrics.`cross_dataset/rmse`")
