@@ -125,7 +125,8 @@ def test_scores_on_a_second_data_set_stand_apart_and_need_no_final_fit(project, 
     above = parents(client, "params.score_on = 'custom'")
     assert above.keys() == set(BASELINES)
     for run in above.values():
-        assert run.data.params["split.cross_dataset.scored"] == '["custom.a", "custom.b", "custom.c"]'
+        scored = json.loads(run.data.params["split.cross_dataset.scored"])
+        assert scored == ["custom.a", "custom.b", "custom.c"]
         assert "model_uri" not in run.data.tags
         assert not client.search_logged_models([run.info.experiment_id])
     assert opened(client, []) == ("bearing-rul-simulated-on-custom", "metrics.`cross_dataset/rmse`")

@@ -18,8 +18,8 @@ _VIEW_TAG = f"mlflow.sharedViewState.{VIEW}"
 def ranking_page(client: MlflowClient, last_keys: list[str]) -> str:
     """The path of the ranking that holds the runs with these keys, or else the newest runs."""
     experiments = {found.experiment_id: found for found in client.search_experiments()}
-    runs = client.search_runs(list(experiments), VARIANTS, max_results=50_000)  # the newest first
-    runs = [run for run in runs if run.data.tags.get("dataset") != RIGS]
+    stored = client.search_runs(list(experiments), VARIANTS, max_results=50_000)  # the newest first
+    runs = [run for run in stored if run.data.tags.get("dataset") != RIGS]
     runs = [run for run in runs if run.data.tags.get(KEY) in last_keys] or runs
     if not runs:
         return ""
