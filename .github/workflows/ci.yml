@@ -29,11 +29,30 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
-      - uses: actions/setup-python@v6
-        with:
-          python-version: "3.11"
+      - uses: ./.github/actions/install
       - run: make lint
       - run: make test-all
+
+  quick:
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - {os: ubuntu-latest, python: "3.13"}
+          - {os: macos-latest, python: "3.11"}
+          - {os: macos-latest, python: "3.13"}
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 45
+    permissions:
+      contents: read
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: ./.github/actions/install
+        with:
+          python: ${{ matrix.python }}
+      - run: make test
 
   metrics:
     runs-on: ubuntu-latest
@@ -43,20 +62,21 @@ jobs:
     outputs:
       diff: ${{ steps.gate.outputs.diff }}
     steps:
-      # A pull request is checked out merged into its base, so HEAD~1 is the base's tip.
       - uses: actions/checkout@v5
         with:
-          fetch-depth: 2
+          fetch-depth: 0 # the gate reads the messages of all commits since the base
           persist-credentials: false
-      - uses: actions/setup-python@v6
-        with:
-          python-version: "3.11"
+      - uses: ./.github/actions/install
       - run: make run
       - name: Compare the metrics with the base's
         id: gate
+        env:
+          # A pull request is checked out merged into its base, so HEAD~1 is the base's tip.
+          # A push may hold many commits; a first or forced one has no earlier tip to go by.
+          BASE: ${{ github.event_name == 'push' && (github.event.created && 'HEAD' || !github.event.forced && github.event.before) || 'HEAD~1' }}
         run: |
           status=0
-          diff=$(.venv/bin/bearing-rul gate HEAD~1) || status=$?
+          diff=$(.venv/bin/bearing-rul gate "$BASE") || status=$?
           echo "$diff" | tee -a "$GITHUB_STEP_SUMMARY"
           printf 'diff<<END_OF_DIFF\n%s\nEND_OF_DIFF\n' "$diff" >> "$GITHUB_OUTPUT"
           exit "$status"

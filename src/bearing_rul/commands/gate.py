@@ -1,38 +1,19 @@
 """`bearing-rul gate`."""
 
+import re
 import sys
 from argparse import Namespace
 from pathlib import Path
-from typing import NamedTuple
-
-from pydantic import BaseModel, FiniteFloat, TypeAdapter
+from tempfile import TemporaryDirectory
 
 from bearing_rul.commands.status import changes
 from bearing_rul.core.errors import InputError
+from bearing_rul.core.files import write_text
 from bearing_rul.core.project import METRICS
-from bearing_rul.evaluation.gate import TOLERANCE, Summary, compare
-from bearing_rul.reports.comparison import code, markdown
+from bearing_rul.evaluation.gate_findings import judge
+from bearing_rul.evaluation.gate_runs import FILES, Run
+from bearing_rul.reports.comparison import TRAILER, code, markdown, some
 from bearing_rul.runtime.git import git
-
-SUMMARY, RUN = METRICS / "summary.json", METRICS / "run.json"
-MOST_NAMED = 5
-
-
-class Basis(BaseModel):
-    """Scores compare only between runs that agree on this."""
-
-    dataset: str
-    budget: str
-    simulated: bool
-
-    def __str__(self) -> str:
-        data = "simulated data" if self.simulated else code(self.dataset)
-        return f"{data} with budget {code(self.budget)}"
-
-
-class Scored(NamedTuple):
-    summary: Summary
-    basis: Basis
 
 
 def main(arguments: Namespace) -> None:
@@ -40,28 +21,23 @@ def main(arguments: Namespace) -> None:
         raise InputError("there is no dvc.yaml here: run this in a project's folder")
     commit = _commit(arguments.base)
     if stale := list(dict.fromkeys(change.stage for change in changes("evaluate"))):
-        named = ", ".join(map(code, stale[:MOST_NAMED])) + (", ..." if stale[MOST_NAMED:] else "")
-        passed, text = False, f"The results are stale ({named}): run `dvc repro` first."
+        passed, text = False, f"The results are stale ({some(stale)}): run `dvc repro` first."
     else:
-        after = _scored(SUMMARY.read_text("utf-8"), RUN.read_text("utf-8"), "the workspace")
-        summary, run = (
-            git("show", f"{commit}:./{path.as_posix()}", check=False) for path in (SUMMARY, RUN)
-        )
-        before = None if summary is None else _scored(summary, run or "", arguments.base)
-        passed, text = _judge(before, after, f"{code(arguments.base)} ({commit[:7]})")
+        before, after = _committed(commit, arguments.base), _read(METRICS, "the workspace")
+        judged = judge(before, after, _accepted(arguments.accept, commit))
+        opening = _opening(before, after, f"{code(arguments.base)} ({commit[:7]})")
+        passed, text = judged.passed, f"{opening}\n\n{markdown(judged)}"
     print(f"### Metrics: {'passed' if passed else 'failed'}\n\n{text}")
     if not passed:
         sys.exit(1)
 
 
-def _judge(before: Scored | None, after: Scored, base: str) -> tuple[bool, str]:
-    if before is None or before.basis != after.basis:
-        cause = f"ran on {before.basis}" if before else "has no metrics"
-        text = f"Nothing was compared: {base} {cause}. These results are on {after.basis}."
-        return True, f"{text}\n\n{markdown(compare({}, after.summary))}"
-    scores = compare(before.summary, after.summary)
-    text = f"Against {base}, on {after.basis}. A network's RMSE may rise by {TOLERANCE}."
-    return not any(score.fails for score in scores), f"{text}\n\n{markdown(scores)}"
+def _opening(before: Run | None, after: Run, base: str) -> str:
+    data = "simulated data" if after.record.simulated else code(after.record.setting["dataset"])
+    setting = f"{data} with budget {code(after.record.budget)}"
+    if before is None:
+        return f"No score was compared: {base} has no metrics. These results are on {setting}."
+    return f"Against {base}, on {setting}."
 
 
 def _commit(revision: str) -> str:
@@ -72,11 +48,30 @@ def _commit(revision: str) -> str:
     raise InputError(f"git knows no revision {revision!r}; a shallow clone has to fetch it first")
 
 
-def _scored(summary: str, run: str, where: str) -> Scored:
+def _accepted(given: list[str], commit: str) -> list[str]:
+    """The names on the command line, and those in the messages of the commits since the base."""
+    messages = git("log", "--format=%B", f"{commit}..HEAD") or ""
+    # Not git's own reading of trailers, which misses them inside a squashed commit's message.
+    lines = re.findall(rf"^\s*{TRAILER}:(.*)", messages, re.IGNORECASE | re.MULTILINE)
+    return " ".join(given + lines).replace(",", " ").split()
+
+
+def _committed(commit: str, revision: str) -> Run | None:
+    texts = {name: git("show", f"{commit}:./{METRICS}/{name}", check=False) for name in FILES}
+    if all(text is None for text in texts.values()):
+        return None
+    with TemporaryDirectory() as folder:
+        for name, text in texts.items():
+            if text is not None:
+                write_text(Path(folder, name), text)
+        return _read(Path(folder), revision)
+
+
+def _read(folder: Path, where: str) -> Run:
     try:
-        shape = TypeAdapter(dict[str, dict[str, dict[str, FiniteFloat]]])
-        return Scored(shape.validate_json(summary), Basis.model_validate_json(run))
-    except ValueError:
+        return Run.read(folder)
+    except (OSError, KeyError, ValueError):
         raise InputError(
-            f"in {where}, {SUMMARY} or {RUN} is missing or not as the pipeline writes it"
+            f"in {where}, one of {', '.join(FILES)} in {METRICS}/ is missing, "
+            "or not as the pipeline writes it"
         ) from None
