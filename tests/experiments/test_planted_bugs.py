@@ -57,10 +57,10 @@ def test_a_removed_scaler_fails(project):
 def test_a_leak_that_the_plan_does_not_show_fails_and_so_does_disabled_attention(project):
     """Two checks that need no base and no score, so one run serves both."""
     lives = "examples[name].life for name in one.training"
-    plant(project, "stages/train.py", lives, f"{lives} + one.scored")
+    plant(project, "stages/train.py", lives, f"{lives} + one.scored[:1]")
     plant(project, "models/transformer.py", "alpha=self.size**-0.5", "alpha=0")
     result = gate(project)
     assert result.returncode == 1
     assert "**A fit trained on a bearing that it scored**" in result.stdout
-    assert "/holdout/test/seed0: Bearing1_6, Bearing1_7, Bearing1_8`" in result.stdout
+    assert "/holdout/test/seed0: Bearing1_6`" in result.stdout
     assert "untrained:cnn_transformer" in result.stdout
