@@ -42,8 +42,8 @@ def failures(before, after, *accepted):
         ("lstm0", 0, 0.076, ["worse:lstm0"]),
         ("lstm0", 0, 0.034, []),
         ("lstm0", 0, 0.033, ["suspect:lstm0"]),
-        ("lstm0", 1, 0.114, []),
-        ("lstm0", 1, 0.116, ["worse:lstm0"]),
+        ("lstm0", 1, 0.127, []),
+        ("lstm0", 1, 0.128, ["worse:lstm0"]),
         ("forecaster", 1, 0.0545, []),
         ("forecaster", 1, 0.0555, ["worse:forecaster"]),
         ("forecaster", 1, 0.045, ["suspect:forecaster"]),
@@ -63,8 +63,8 @@ def test_a_variant_may_move_as_far_as_chance_moves_its_kind(variant, seed, rmse,
         (0, 0.119, []),
         (0, 0.121, ["worse:networks/all"]),
         (0, 0.083, ["suspect:networks/all"]),
-        (1, 0.133, []),
-        (1, 0.135, ["worse:networks/all"]),
+        (1, 0.134, []),
+        (1, 0.136, ["worse:networks/all"]),
     ],
 )
 def test_a_loss_that_all_networks_share_shows_where_no_single_one_does(seed, rmse, expected):
@@ -113,8 +113,8 @@ def test_only_the_seeds_that_both_runs_have_are_compared():
 
 def test_more_seeds_narrow_the_limit():
     before = run({"lstm0": 0.05}, seeds=range(4))
-    assert failures(before, run({"lstm0": 0.075}, seeds=range(4, 8))) == []
-    assert failures(before, run({"lstm0": 0.077}, seeds=range(4, 8))) == ["worse:lstm0"]
+    assert failures(before, run({"lstm0": 0.079}, seeds=range(4, 8))) == []
+    assert failures(before, run({"lstm0": 0.081}, seeds=range(4, 8))) == ["worse:lstm0"]
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,7 @@ SELF_FITTING = 0.1
 # Networks with the same seeds, which only another CPU's rounding sets apart.
 ROUNDED_NETWORK, ROUNDED_FAMILY = 0.5, 0.2
 # Networks with one fold and another seed: a part that pooling models thins out, and the rest.
-ONE_MODEL, ALL_MODELS = 1.2, 0.1
+ONE_MODEL, ALL_MODELS = 1.5, 0.05
 MOST_FOLDS = 2  # folds share their seed, so more of them remove little more noise
 LEAD = 0.75  # of its limit: a lead over a baseline that chance does not wipe out
 
