@@ -31,7 +31,8 @@ class Judgement(NamedTuple):
     @property
     def to_accept(self) -> list[str]:
         """Few names that would pass all but a leak: a family's stands for its members'."""
-        failing = [each.names for each in (*self.findings, *self.scores) if each.names]
+        failing = [finding.names for finding in self.findings]
+        failing += [score.names for score in self.scores if score.names]
         needed: list[str] = []
         for names in sorted(failing, key=len):
             if not self.accepts(names) and set(needed).isdisjoint(names):
