@@ -24,7 +24,6 @@ from stores import (
     parents,
     serving,
     started,
-    wait_until,
 )
 
 from bearing_rul.commands import ui
@@ -134,9 +133,10 @@ def test_a_ui_server_that_fails_gives_one_message_and_no_address(small_project, 
     )
 
 
-def test_telemetry_is_off_though_the_user_never_said_so(here):
+@pytest.mark.parametrize("module", ["stages.track", "commands.ui"])
+def test_telemetry_is_off_though_the_user_never_said_so(here, module):
     script = (
-        "import bearing_rul.stages.track\n"
+        f"import bearing_rul.{module}\n"
         "from mlflow.environment_variables import *\n"
         "print(MLFLOW_DISABLE_TELEMETRY.get(), repr(MLFLOW_MODEL_CATALOG_URI.get()))"
     )
@@ -203,9 +203,11 @@ def test_the_ui_serves_this_project_from_few_processes_on_loopback(small_project
         tags = client.get_experiment(experiment_id).tags
         assert json.loads(tags[f"mlflow.sharedViewState.{view}"])["selectedColumns"]
         family = [top := psutil.Process(process.pid), *top.children(recursive=True)]
-        assert len(family) <= 3
-        assert all(one.environ()["MLFLOW_DISABLE_TELEMETRY"] == "true" for one in family)
+        assert 2 <= len(family) <= 3
+        # The command sets it after its own start, which `environ` does not show.
+        assert all(one.environ()["MLFLOW_DISABLE_TELEMETRY"] == "true" for one in family[1:])
         sockets = [connection for one in family for connection in one.net_connections()]
         assert {c.laddr.ip for c in sockets if c.status == "LISTEN"} == {"127.0.0.1"}
         process.terminate()
-        wait_until(lambda: not any(one.net_connections() for one in family if one.is_running()))
+        assert process.wait(timeout=60) == 0
+        assert not [one for one in family if one.is_running()]

@@ -88,7 +88,10 @@ class RunWriter:
 
     def _log_model(self, run: Run, values: RunValues) -> None:
         """The final fit is never scored, so its models carry the scores of the variant."""
-        models = log_model(self.client, run, values.params)
+        params = {
+            name: value for name, value in values.params.items() if not name.startswith("split.")
+        }
+        models = log_model(self.client, run, params)
         self._tag(run, {"model_uri": models[0].model_uri})
         data = {"dataset_name": self.dataset.name, "dataset_digest": self.dataset.digest}
         for model in models:
