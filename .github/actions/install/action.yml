@@ -18,23 +18,18 @@ runs:
       shell: bash
       run: echo "torch=$(grep '^torch==' requirements.lock)" >> "$GITHUB_OUTPUT"
     # On Linux, the default build brings several GB of CUDA libraries. On macOS it has none.
-    - id: wheel
-      if: runner.os == 'Linux'
+    - if: runner.os == 'Linux'
       uses: actions/cache@v4
       with:
         path: ${{ runner.temp }}/torch
         key: ${{ steps.lock.outputs.torch }}-cpu-${{ runner.arch }}-${{ inputs.python }}
-    - if: runner.os == 'Linux' && steps.wheel.outputs.cache-hit != 'true'
+    - if: runner.os == 'Linux'
       shell: bash
       env:
         TORCH: ${{ steps.lock.outputs.torch }}
-      run: >-
-        python -m pip download --no-deps --dest "$RUNNER_TEMP/torch"
-        --index-url https://download.pytorch.org/whl/cpu "$TORCH"
-    - if: runner.os == 'Linux'
-      shell: bash
+        UV_CACHE_DIR: ${{ runner.temp }}/torch
       run: |
         python -m venv .venv
-        .venv/bin/python -m pip install --no-deps "$RUNNER_TEMP"/torch/*.whl
+        pipx run uv pip install --python .venv --no-deps --torch-backend cpu "$TORCH"
     - shell: bash
       run: make .venv/installed PYTHON=python
