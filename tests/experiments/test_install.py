@@ -131,9 +131,11 @@ def test_from_a_wheel_through_the_experiments_page(source, tmp_path):
     trained = [stage for stage in stages_run(after("-n wide")) if stage.startswith("train")]
     assert trained == ["train_emd@transformer_full"]
     assert after("dvc queue status").stdout.count("Success") == 2
-    table = [line for line in after("dvc exp show").stdout.splitlines() if "[" in line]
-    assert all(any(name in row for row in table) for name in ("wide", "rate-1", "rate-2"))
-    assert all(len(row) < 200 and re.search(r"0\.\d+ .* (32|64)", row) for row in table)
+    table = after("bearing-rul experiments").stdout
+    for row in ("wide +width=64", "rate-1 +learning_rate=0.0005", "rate-2 +learning_rate=0.008"):
+        assert re.search(rf"{row} +0\.\d+", table)
+    assert max(map(len, table.splitlines())) <= 80
+    assert "transformer_full,median_life" in after("bearing-rul compare").stdout
 
     # The user's model gives one answer: on the command line, in Python and, elsewhere, from MLflow.
     printed = pd.read_csv(io.StringIO(after("bearing-rul predict").stdout))["rul_fraction"][0]

@@ -65,6 +65,12 @@ def test_it_predicts_as_the_saved_model_does(small_project, recording, variant):
     assert_same(answer, load_model(small_project.path / "models" / variant).predict(recording))
 
 
+def test_it_runs_from_its_own_archive_in_a_new_process(small_project):
+    client = open_store(small_project)
+    folder = model_folder(client, parents(client)["constant"])
+    assert small_project.run(sys.executable, "-c", ANSWER, folder).stdout == "0.5\n"
+
+
 def test_a_network_needs_no_ages_and_resamples(small_project, recording):
     fast = replace(
         recording,

@@ -6,6 +6,7 @@
 - if it is flat, perhaps `names(samples, sample_rate_hz, options)`: a name for each feature.
 """
 
+import pkgutil
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
@@ -14,7 +15,9 @@ from bearing_rul.core.errors import InputError
 
 FOLDER = Path(__file__).parent
 NO_KINDS = ("diagnosis", "extraction", "kinds")
-EVERY_KIND = sorted(path.stem for path in FOLDER.glob("[a-z]*.py") if path.stem not in NO_KINDS)
+# Not a glob, since a logged model imports this package from an archive.
+_MODULES = [module.name for module in pkgutil.iter_modules([str(FOLDER)])]
+EVERY_KIND = [name for name in _MODULES if name[0].islower() and name not in NO_KINDS]
 KINDS = [kind for kind in EVERY_KIND if kind != "trend"]  # those of the pipeline
 
 
