@@ -85,6 +85,6 @@ def _answers(port: int) -> bool:
 
 def _cause(log: Path) -> str:
     """The first error in the log: MLflow's last line only says that there was one."""
-    lines = log.read_text(errors="replace").splitlines()
+    lines = log.read_text("utf-8", "replace").splitlines()
     errors = (line for line in lines if "error" in line.lower() and not line.startswith(" "))
     return next(errors, "it gave no cause")
