@@ -9,9 +9,11 @@ import sys
 from importlib import import_module
 
 from bearing_rul.runtime.exit import exit_with_message
+from bearing_rul.runtime.garbage import collect_less_often
 from bearing_rul.runtime.parallel import worker_count
 
 if __name__ == "__main__":
+    collect_less_often()
     stage, *arguments = sys.argv[1:]
     with exit_with_message():
         if worker_count() == 1:  # jobs then run in this process, and must round as in a worker

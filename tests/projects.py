@@ -16,7 +16,7 @@ SOURCES = ["src", "dvc.yaml", "params.yaml", ".gitignore", ".gitattributes", ".d
 SOURCES += [".dvc/config", ".dvc/.gitignore", ".dvc/plots"]
 SOURCES += [f"{folder}/.gitkeep" for folder in ("data/custom", "models", "metrics")]
 TINY = {
-    "datasets.simulated": {"seed": 0, "bearings": 4, "median_snapshots": 30},
+    "datasets.simulated": {"seed": 0, "bearings": 4, "conditions": 1, "median_snapshots": 30},
     "splits.simulated.learning": ["Bearing1_1", "Bearing1_2", "Bearing1_3"],
     "splits.simulated.leave_one_out": ["Bearing1_1", "Bearing1_2"],
     "budgets.quick.lsgan.steps": 3,

@@ -16,11 +16,13 @@ from bearing_rul.core.iso_classes import parse_iso_class
 from bearing_rul.features.kinds import EVERY_KIND
 from bearing_rul.reading.durations import parse_duration
 from bearing_rul.runtime.exit import exit_with_message
+from bearing_rul.runtime.garbage import collect_less_often
 
 T = TypeVar("T")
 
 
 def main(argv: list[str] | None = None) -> None:
+    collect_less_often()
     argv = sys.argv[1:] if argv is None else argv
     arguments = parser(argv).parse_args(argv)
     _write_any_name()

@@ -11,6 +11,7 @@ from contextlib import suppress
 from typing import TypeVar
 
 from bearing_rul.core.errors import InputError
+from bearing_rul.runtime.garbage import collect_less_often
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -70,6 +71,7 @@ def _in_processes(
 
 
 def _start_worker(parent: int) -> None:
+    collect_less_often()
     os.environ["BEARING_RUL_WORKERS"] = "1"
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_exit_with, args=[parent], daemon=True).start()
