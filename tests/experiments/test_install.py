@@ -157,7 +157,7 @@ def test_from_a_wheel_through_the_experiments_page(source, tmp_path):
     follow(until="dvc push")
     assert next(blocks, None) is None
     assert "train_other@stft_cnn" in stages_run(after("run.other=[stft_cnn]"))
-    assert re.search(r"(?s)cross_condition.*stft_cnn", after("--format latex").stdout)
+    assert re.search(r"(?s)cross.?_condition.*stft.?_cnn", after("--format latex").stdout)
     in_git = study.run("git", "rev-list", "--all", "--objects").stdout
     in_git = in_git.replace("built_in/general/weights.safetensors", "")  # which is source
     assert not re.search(r"\.mlflow|\.safetensors|\.parquet|metrics/report|dvc_plots", in_git)
