@@ -16,7 +16,7 @@ _HEADINGS = {  # column: (heading, format)
     "mse": ("MSE", ".4f"),
     "mae": ("MAE", ".3f"),
     "r2": ("R²", ".2f"),
-    "gain": ("Gain", "+.0%"),
+    "gain": ("Gain", "+z.0%"),
     "alpha_lambda": ("Within 20 %", ".0%"),
     "coverage": ("Coverage", ".0%"),
     "rise_coverage": ("Rise coverage", ".0%"),
@@ -55,5 +55,5 @@ def cell(value: object, form: str) -> str:
     return "" if pd.isna(value) else format(value, form).replace("%", " %" if form else "%")
 
 
-def interval(low: float, high: float, form: str = "+.0%") -> str | None:
+def interval(low: float, high: float, form: str = "+z.0%") -> str | None:
     return None if pd.isna(low) else f"{cell(low, form)} to {cell(high, form)}"

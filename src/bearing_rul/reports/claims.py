@@ -42,7 +42,7 @@ def _paper_table(paper: str, claims: pd.DataFrame) -> Table:
 
 def _in_words(claim: pd.Series, mark: str | None) -> dict[str, object]:
     measure, _, gain = claim["measure"].partition("_")
-    form = "+.0%" if gain else ".3f"
+    form = "+z.0%" if gain else ".3f"
     scope = "the paper's" if claim["scope"] == "paper" else "all"
     verdicts = claim[["direction", "size"]].replace(OTHER_SETTINGS, f"{OTHER_SETTINGS} {mark}")
     return {

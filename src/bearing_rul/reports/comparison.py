@@ -84,6 +84,6 @@ def _row(score: Comparison, judged: Judgement) -> list[str]:
         verdict += f", no longer beats {code(score.lost_to)}"
     values = ["" if isnan(value) else f"{value:.4f}" for value in score.pair[:2]]
     move = (
-        [f"{expm1(score.pair.log_ratio):+.0%}", f"{score.limit:.0%}"] if all(values) else ["", ""]
+        [f"{expm1(score.pair.log_ratio):+z.0%}", f"{score.limit:.0%}"] if all(values) else ["", ""]
     )
     return [code(score.protocol), code(score.subject), verdict, score.measure, *values, *move]

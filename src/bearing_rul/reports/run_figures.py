@@ -11,10 +11,15 @@ from bearing_rul.core.recording import Recording
 from bearing_rul.dsp.spectrum import amplitude_spectrum
 from bearing_rul.reports.blocks import Picture
 from bearing_rul.reports.cells import by_protocol
-from bearing_rul.reports.charts import BLUE, GREEN, GREY, INK, ORANGE, spaced, svg
+from bearing_rul.reports.charts import BLUE, GREEN, GREY, INK, ORANGE, PINK, spaced, svg
 from bearing_rul.reports.units import duration
 
-HEADLINE = {"cbam_cnn_lstm": ORANGE, "lsgan_transformer": BLUE, "forecaster": GREEN}
+HEADLINE = {
+    "median_life": PINK,
+    "cbam_cnn_lstm": ORANGE,
+    "lsgan_transformer": BLUE,
+    "forecaster": GREEN,
+}
 POINTS = 160  # of a life
 WIDTH = 0.9  # of a life, in its place on the axis
 SAMPLES = 2560  # shown of a snapshot

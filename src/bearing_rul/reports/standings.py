@@ -26,7 +26,7 @@ def headline(standings: pd.DataFrame, run: RunFacts) -> str:
         lone = "seed" if best["seeds"] == 1 else "bearing"
         return f"{opening}, but one {lone} cannot show that it beats {baseline}."
     link = "and beats" if best["verdict"] == BETTER else "but is not shown to beat"
-    gain = f"{cell(best['gain'], '+.0%')} (95 % interval {interval(best['low'], best['high'])})"
+    gain = f"{cell(best['gain'], '+z.0%')} (95 % interval {interval(best['low'], best['high'])})"
     return f"{opening}, {link} {baseline}: its paired gain is {gain}."
 
 
