@@ -18,7 +18,9 @@ def results(folder, table):
 
 def rows_of(page, header):
     """The cells of each table whose header starts so."""
-    tables = re.findall(rf"^\| {header}.*\n\|[-:|]+\n((?:\|.*\n)+)", (ROOT / page).read_text(), re.M)
+    tables = re.findall(
+        rf"^\| {header}.*\n\|[-:|]+\n((?:\|.*\n)+)", (ROOT / page).read_text(), re.M
+    )
     lines = "".join(tables).splitlines()
     assert lines
     return [[text.strip() for text in line.split("|")[1:-1]] for line in lines]
@@ -42,7 +44,9 @@ def test_the_readmes_trained_models():
     ]
     for name, knows_age, *cells in rows_of("README.md", "Variant"):
         variant = name.split("`")[1]
-        assert knows_age == ("yes" if variant in ("forecaster", "age_only", "median_life") else "no")
+        assert knows_age == (
+            "yes" if variant in ("forecaster", "age_only", "median_life") else "no"
+        )
         for table, text in zip(ranked, cells, strict=True):
             if variant not in table.index:
                 assert not text
@@ -94,7 +98,11 @@ def test_the_claims_page_has_each_claim_on_a_papers_own_bearings():
     for row in results("phm2012-paper", "claims").query("scope == 'paper'").itertuples():
         measure, _, gain = row.measure.partition("_")
         form = "+z.0%" if gain else ".3f"
-        figures = [cell(row.printed, form), cell(row.measured, form), interval(row.low, row.high, form)]
+        figures = [
+            cell(row.printed, form),
+            cell(row.measured, form),
+            interval(row.low, row.high, form),
+        ]
         verdicts = [cell(row.direction, ""), cell(row.size, "")]
         expected.append([f"{row.claim}, {measure.upper()}", *figures, *verdicts])
     assert rows_of("docs/claims.md", "Claim") == expected

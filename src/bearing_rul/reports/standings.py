@@ -59,8 +59,8 @@ def _note(best: pd.Series, run: RunFacts) -> str:
     else:
         seeds, test = "one seed", "other bearings only, so it supports no gain"
     bearings = "one bearing" if best["bearings"] == 1 else f"{best['bearings']} bearings"
+    scope = f"The interval allows for {test}" if best["bearings"] > 1 else "It takes two bearings"
     return (
         f"On {run}: {bearings}, {seeds}. Gain is the share of RMSE saved over the best baseline, "
-        f"{best['baseline']}. Bold marks a gain that the paired test supports. The interval "
-        f"allows for {test}."
+        f"{best['baseline']}. Bold marks a gain that the paired test supports. {scope}."
     )
