@@ -1,4 +1,4 @@
-"""The manual's figures are those of the result files, and bold only where the paired test allows."""
+"""The manual's figures are those of the result files, and bold only where the test allows."""
 
 import re
 from pathlib import Path

@@ -1,17 +1,27 @@
 import shutil
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 import yaml
 
 from bearing_rul.core.errors import InputError
-from bearing_rul.core.project import CATALOG, MANIFEST, RECORDINGS, bearing_file, read_catalog
+from bearing_rul.core.project import (
+    CATALOG,
+    CUSTOM,
+    MANIFEST,
+    RECORDINGS,
+    bearing_file,
+    channel_files,
+    read_catalog,
+)
 from bearing_rul.core.recording import Recording
 from bearing_rul.stages import download, extract, inputs
 
 
 def choose(dataset="simulated", channel="horizontal"):
-    datasets = {"simulated": {"seed": 0, "bearings": 2, "median_snapshots": 12}}
+    datasets = {"simulated": {"seed": 0, "bearings": 2, "median_snapshots": 12}, "custom": {}}
     params = {
         "dataset": dataset,
         "score_on": None,
@@ -68,3 +78,34 @@ def test_an_unknown_data_set_is_refused():
     choose(dataset="phm")
     with pytest.raises(InputError, match=r"dataset: 'phm' is not one of .*phm2012"):
         download.main()
+
+
+def choose_fleet(channels, columns):
+    rng, bearings = np.random.default_rng(0), []
+    for name, condition in {"a": "Full  Load", "b": "full load", "c": 2}.items():
+        (folder := CUSTOM / name).mkdir(parents=True)
+        for number in range(1, 5):
+            table = pd.DataFrame({own: rng.normal(0, g, 512) for own, g in columns.items()})
+            if (name, number) == ("a", 2):
+                table.iloc[:, -1] = 0
+            table.to_csv(folder / f"{number}.csv", index=False)
+        bearings.append({"name": name, "status": "failed", "condition": condition})
+    defaults = {"sample_rate": 12800, "interval": "1h", "unit": "g"}
+    (CUSTOM / "fleet.yaml").write_text(yaml.safe_dump({"defaults": defaults, "bearings": bearings}))
+    choose(dataset="custom", channel=channels)
+
+
+def test_a_fleets_channels_keep_the_rows_that_are_usable_on_all():
+    choose_fleet(["y", "z"], {"x": 9, "y": 1, "z": 3})
+    extract.main()
+    first, second = map(Recording.load, channel_files(bearing_file(RECORDINGS, "a")))
+    assert first.number.tolist() == second.number.tolist() == [1, 3, 4]
+    assert [round(channel.snapshots.std()) for channel in (first, second)] == [1, 3]
+    conditions = [bearing.condition for bearing in read_catalog().bearings]
+    assert conditions == ["full load", "full load", "2"]
+
+
+def test_one_column_is_never_taken_for_two_channels():
+    choose_fleet(["horizontal", "vertical"], {"x": 1})
+    with pytest.raises(InputError, match="a: two of its channels are the same samples"):
+        extract.main()

@@ -99,9 +99,9 @@ class TestOneFileAndParams:
 
     @pytest.mark.parametrize("variant", ["image", "cbam_cnn_lstm"])
     def test_predict_reads_both_channels_and_gives_the_pipelines_rows(self, extended, variant):
-        rows = table(
-            command(extended, "predict", f"models/{variant}/{HOLDOUT}", folder_of(extended))
-        )
+        result = command(extended, "predict", f"models/{variant}/{HOLDOUT}", folder_of(extended))
+        assert "piecewise label" in result.stderr
+        rows = table(result)
         expected = predictions(extended, variant, "Bearing1_4")["rul_fraction"]
         assert np.allclose(rows["rul_fraction"], expected, atol=1e-4)
 

@@ -36,6 +36,8 @@ def main(arguments: Namespace) -> None:
     predict = _of_channels if len(model.card.channels) > 1 else _of_bearings
     table = predict(model, arguments)
     print_table(table, arguments.format)
+    if model.card.label == "piecewise":
+        print("rul_fraction is the piecewise label: 1 until the onset of damage", file=sys.stderr)
     faults = table["quality"][table["quality"] != "ok"].value_counts()
     if len(faults):
         counts = ", ".join(f"{count} {quality}" for quality, count in faults.items())
