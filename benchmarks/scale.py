@@ -17,13 +17,14 @@ import yaml
 from inputs import timed
 
 import bearing_rul
+from bearing_rul.core.baselines import BASELINES
 from bearing_rul.datasets import rig, simulated
 
 SNAPSHOTS = 500
 FEMTO = ["--rpm", "1800", "--geometry", "13,3.5,25.6"]
 STAGES = ["download", "inputs", "extract"]
 STAGES += [f"features {k} data/recordings data/features/{k}" for k in ("fft", "emd", "bands")]
-STAGES += ["synthesize", "train constant", "train age_only", "train cbam_cnn_lstm"]
+STAGES += ["synthesize", *(f"train {name}" for name in BASELINES), "train cbam_cnn_lstm"]
 STAGES += ["train transformer_full", "train forecaster", "rigs", "evaluate", "report"]
 
 
