@@ -85,9 +85,24 @@ def test_the_forecasters_page():
             assert gain == gain_in_words(tested[measure], "forecaster", other, measure)
 
 
-@pytest.mark.parametrize("folder", ["phm2012-standard", "xjtu_sy-standard"])
+@pytest.mark.parametrize("folder", ["phm2012-standard", "phm2012-paper", "xjtu_sy-standard"])
 def test_no_published_variant_is_shown_to_beat_the_best_baseline(folder):
     """The README, the claims and the forecaster's page all say so."""
     table = standings(results(folder, "per_bearing"))
     assert "median_life" in set(table["variant"])
     assert BETTER not in set(table["verdict"])
+
+
+def test_the_claims_page_has_each_claim_on_a_papers_own_bearings():
+    expected = []
+    for row in results("phm2012-paper", "claims").query("scope == 'paper'").itertuples():
+        measure, _, gain = row.measure.partition("_")
+        form = "+z.0%" if gain else ".3f"
+        figures = [
+            cell(row.printed, form),
+            cell(row.measured, form),
+            interval(row.low, row.high, form),
+        ]
+        verdicts = [cell(row.direction, ""), cell(row.size, "")]
+        expected.append([f"{row.claim}, {measure.upper()}", *figures, *verdicts])
+    assert rows_of("docs/claims.md", "Claim") == expected

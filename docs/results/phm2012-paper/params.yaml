@@ -4,19 +4,23 @@ dataset: phm2012  # simulated, phm2012, xjtu_sy or custom
 budget: paper  # quick, standard or paper
 seed: 0
 protocol: null  # a protocol, such as development, in place of every variant's own
+label: linear  # or piecewise: flat until the onset of damage
+score_on: null  # a second data set: every variant trains on `dataset`, and is scored on this one
+final_fit: false  # also fit each variant on all bearings, to predict with
 
-# The variants to train, grouped by the inputs that they read. The two baselines always run.
+# The variants to train, grouped by the inputs that they read. The baselines always run.
 run:
   fft: [cnn_lstm, eca_cnn_lstm, cbam_cnn_lstm]
   fft_subsampled: []
   fft_synthesized: []
   emd: []
-  emd_subsampled: []
-  emd_synthesized: []
+  emd_subsampled: [transformer_few]
+  emd_synthesized: [lsgan_transformer]
   bands: []
+  other: []  # a kind of features that you added
 
 datasets:
-  simulated: {seed: 0, bearings: 8, median_snapshots: 150}
+  simulated: {seed: 0, bearings: 8, conditions: 1, median_snapshots: 150}
   phm2012:
     bearings: [Bearing1_1, Bearing1_2, Bearing1_3, Bearing1_4, Bearing1_5, Bearing1_6, Bearing1_7,
                Bearing2_1, Bearing2_2, Bearing2_3, Bearing2_4, Bearing2_5, Bearing2_6, Bearing2_7,
@@ -39,6 +43,7 @@ splits:
   phm2012:
     learning: [Bearing1_1, Bearing1_2, Bearing2_1, Bearing2_2, Bearing3_1, Bearing3_2]
     leave_one_out: [Bearing1_1, Bearing1_2, Bearing1_3, Bearing1_4, Bearing1_5, Bearing1_6, Bearing1_7]
+    folds: [Bearing1_1, Bearing1_2, Bearing1_3]  # the ones of those to score, where all take too long
   xjtu_sy:
     learning: [Bearing1_1, Bearing1_2, Bearing2_1, Bearing2_2, Bearing3_1, Bearing3_2]
     leave_one_out: [Bearing1_1, Bearing1_2, Bearing1_3, Bearing1_4, Bearing1_5]
@@ -48,7 +53,7 @@ splits:
     seed: 0
 
 extract:
-  channel: horizontal
+  channel: horizontal  # or vertical, or a list: [horizontal, vertical]
 
 features:
   fft: {segment: 2560}
@@ -62,30 +67,39 @@ synthesize:
 
 budgets:
   quick:
-    seeds: {holdout: 1, leave_one_out: 1, leave_one_out_all: 1, development: 1}
+    seeds: {holdout: 1, leave_one_out: 1, leave_one_out_all: 1, development: 1, cross_condition: 1, cross_dataset: 1}
     lsgan: {steps: 200}
     fft: {epochs: 100, max_steps: 150, batch_size: 32, learning_rate: 0.002, schedule: cosine, weight_decay: 0.0}
     emd: {epochs: 200, max_steps: 120, batch_size: 32, learning_rate: 0.002, schedule: cosine, weight_decay: 0.0}
+    other: {epochs: 100, max_steps: 150, batch_size: 32, learning_rate: 0.002, schedule: cosine, weight_decay: 0.0}
   standard:
-    seeds: {holdout: 5, leave_one_out: 3, leave_one_out_all: 1, development: 3}
+    seeds: {holdout: 5, leave_one_out: 3, leave_one_out_all: 2, development: 3, cross_condition: 3, cross_dataset: 3}
     lsgan: {steps: 1000}
     fft: {epochs: 100, max_steps: 200, batch_size: 64, learning_rate: 0.002, schedule: cosine, weight_decay: 0.0}
     emd: {epochs: 200, max_steps: 300, batch_size: 32, learning_rate: 0.002, schedule: cosine, weight_decay: 0.0}
+    other: {epochs: 100, max_steps: 200, batch_size: 64, learning_rate: 0.002, schedule: cosine, weight_decay: 0.0}
   paper:
-    seeds: {holdout: 5, leave_one_out: 5, leave_one_out_all: 5, development: 5}
+    seeds: {holdout: 5, leave_one_out: 2, leave_one_out_all: 5, development: 5, cross_condition: 5, cross_dataset: 5}
     lsgan: {steps: 1000}
     fft: {epochs: 100, max_steps: null, batch_size: 128, learning_rate: 0.001, schedule: constant, weight_decay: 0.0}
     emd: {epochs: 200, max_steps: null, batch_size: 128, learning_rate: 0.0001, schedule: constant, weight_decay: 0.0}
+    other: {epochs: 100, max_steps: null, batch_size: 128, learning_rate: 0.001, schedule: constant, weight_decay: 0.0}
+
+general: {}  # options of the built-in model, which the stage `rigs` trains on data/trends
 
 variants:
   constant:
     model: constant
     features: bands
-    protocols: [holdout, leave_one_out, leave_one_out_all, development]
+    protocols: [holdout, leave_one_out]
   age_only:
     model: age_only
     features: bands
-    protocols: [holdout, leave_one_out, leave_one_out_all, development]
+    protocols: [holdout, leave_one_out]
+  median_life:
+    model: median_life
+    features: bands
+    protocols: [holdout, leave_one_out]
 
   # Paper A
   cnn_lstm:
@@ -113,31 +127,31 @@ variants:
     features: emd
     regime: full
     protocols: [holdout, leave_one_out]
-    options: {width: 32, heads: 2, layers: 6, norm: pre, activation: gelu, window: 10, dropout: 0.1, scaling: log}
+    options: {width: 32, heads: 2, layers: 6, norm: pre, activation: gelu, masked_encoder: true, window: 10, dropout: 0.1, scaling: log}
   transformer_few:
     model: transformer
     features: emd
     regime: few
-    protocols: [holdout, leave_one_out]
-    options: {width: 32, heads: 2, layers: 6, norm: pre, activation: gelu, window: 10, dropout: 0.1, scaling: log}
+    protocols: [leave_one_out]
+    options: {width: 32, heads: 2, layers: 6, norm: pre, activation: gelu, masked_encoder: false, window: 10, dropout: 0.1, scaling: log}
   transformer_filled:
     model: transformer
     features: emd
     regime: filled
     protocols: [holdout, leave_one_out]
-    options: {width: 32, heads: 2, layers: 6, norm: pre, activation: gelu, window: 10, dropout: 0.1, scaling: log}
+    options: {width: 32, heads: 2, layers: 6, norm: pre, activation: gelu, masked_encoder: true, window: 10, dropout: 0.1, scaling: log}
   lsgan_transformer:
     model: transformer
     features: emd
     regime: lsgan
-    protocols: [holdout, leave_one_out]
-    options: {width: 32, heads: 2, layers: 6, norm: pre, activation: gelu, window: 10, dropout: 0.1, scaling: log}
+    protocols: [leave_one_out]
+    options: {width: 32, heads: 2, layers: 6, norm: pre, activation: gelu, masked_encoder: false, window: 10, dropout: 0.1, scaling: log}
   transformer_post_ln:
     model: transformer
     features: emd
     regime: lsgan
     protocols: [holdout, leave_one_out]
-    options: {width: 32, heads: 2, layers: 6, norm: post, activation: relu, window: 10, dropout: 0.1, scaling: log}
+    options: {width: 32, heads: 2, layers: 6, norm: post, activation: relu, masked_encoder: true, window: 10, dropout: 0.1, scaling: log}
   lstm:
     model: lstm
     features: emd
@@ -155,7 +169,7 @@ variants:
     features: emd
     regime: lsgan
     protocols: [holdout, leave_one_out]
-    options: {width: 32, heads: 2, layers: 6, norm: pre, activation: gelu, window: 10, dropout: 0.1, scaling: log}
+    options: {width: 32, heads: 2, layers: 6, norm: pre, activation: gelu, masked_encoder: true, window: 10, dropout: 0.1, scaling: log}
   bi_tcn_lstm:
     model: bi_tcn_lstm
     features: emd
