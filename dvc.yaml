@@ -4,8 +4,8 @@
 stages:
   check:
     cmd: python src/run.py check
-    params: [params.yaml: null]
     deps:
+      - params.yaml  # as `params`, all of it would go into dvc.lock, which DVC rewrites after each stage
       - &run src/run.py
       - &package src/bearing_rul/__init__.py
       - &core src/bearing_rul/core
@@ -18,8 +18,6 @@ stages:
       - &models src/bearing_rul/models
       - &forecasting src/bearing_rul/forecasting
       - &training src/bearing_rul/training
-      - &params src/bearing_rul/stages/params.py
-      - &plan src/bearing_rul/stages/plan.py
       - &download src/bearing_rul/stages/download.py
       - &extract src/bearing_rul/stages/extract.py
       - src/bearing_rul/stages/check.py
@@ -29,7 +27,7 @@ stages:
     cmd: python src/run.py download
     params: [dataset, "datasets.${dataset}", score_on]
     deps: [data/needed/recordings,
-           *run, *package, *core, *params, *dsp, *reading, *fleet, *datasets, *download]
+           *run, *package, *core, *dsp, *reading, *fleet, *datasets, *download]
     outs: [data/downloaded.json]
 
   inputs:  # watches what DVC cannot: the raw files, and the libraries' versions
@@ -42,7 +40,7 @@ stages:
     cmd: python src/run.py extract
     params: [dataset, "datasets.${dataset}", score_on, extract]
     deps: [data/manifest.json, *libraries,
-           *run, *package, *core, *params, *dsp, *reading, *fleet, *datasets, *download, *extract]
+           *run, *package, *core, *dsp, *reading, *fleet, *datasets, *download, *extract]
     outs: [data/catalog.json, data/recordings]
 
   features:
@@ -51,14 +49,14 @@ stages:
       cmd: python src/run.py features ${key} data/recordings data/features/${key}
       params: ["features.${key}"]
       deps: [data/recordings, "data/needed/features/${key}", *libraries,
-             *run, *package, *core, *params, *dsp, *features, src/bearing_rul/stages/features.py]
+             *run, *package, *core, *dsp, *features, src/bearing_rul/stages/features.py]
       outs: ["data/features/${key}"]
 
   synthesize:
     cmd: python src/run.py synthesize
     params: [synthesize, "budgets.${budget}.lsgan"]
     deps: [data/catalog.json, data/recordings, data/needed/synthesized, *libraries,
-           *run, *package, *core, *params, *synthesis, src/bearing_rul/stages/synthesize.py]
+           *run, *package, *core, *synthesis, src/bearing_rul/models/adam.py, src/bearing_rul/stages/synthesize.py]
     outs: [data/synthesized]
     plots:  # as plain outputs, these would keep the stage out of DVC's run cache
       - metrics/fidelity.csv: &by_source
@@ -78,7 +76,7 @@ stages:
       cmd: python src/run.py features ${key} data/synthesized/recordings data/synthesized_features/${key}
       params: ["features.${key}"]
       deps: [data/synthesized, "data/needed/synthesized_features/${key}", *libraries,
-             *run, *package, *core, *params, *dsp, *features, src/bearing_rul/stages/features.py]
+             *run, *package, *core, *dsp, *features, src/bearing_rul/stages/features.py]
       outs: ["data/synthesized_features/${key}"]
 
   # DVC cannot look up a dependency for each variant, so each list under `run` has its own stage.
@@ -87,7 +85,7 @@ stages:
     cmd: python src/run.py train ${item.variant}
     params: [seed, protocol, label, final_fit, "splits.${dataset}", &seeds "budgets.${budget}.seeds", &variant "variants.${item.variant}"]
     deps: [data/catalog.json, data/features/bands, *libraries,
-           *run, *package, *core, *params, *plan, *models, *training, *forecasting,
+           *run, *package, *core, *models, *training, *forecasting,
            &bands src/bearing_rul/features/bands.py, &band_filters src/bearing_rul/dsp/bands.py,
            &subsample src/bearing_rul/synthesis/subsample.py, &fits src/bearing_rul/stages/train.py]
     outs: ["models/${item.variant}"]
@@ -100,7 +98,7 @@ stages:
     vars: [kind: fft]
     params: [seed, protocol, label, final_fit, "splits.${dataset}", *seeds, *variant, "budgets.${budget}.${kind}"]
     deps: [data/catalog.json, data/features/bands, "data/features/${kind}", *libraries,
-           *run, *package, *core, *params, *plan, *models, *training, *bands, *band_filters, *subsample, *fits]
+           *run, *package, *core, *models, *training, *bands, *band_filters, *subsample, *fits]
   train_emd:
     <<: *train_real
     matrix: {variant: "${run.emd}"}
@@ -119,7 +117,7 @@ stages:
     matrix: {variant: "${run.fft_synthesized}"}
     deps: [data/catalog.json, data/features/bands, "data/features/${kind}",
            "data/synthesized_features/${kind}", *libraries,
-           *run, *package, *core, *params, *plan, *models, *training, *bands, *band_filters, *subsample, *fits]
+           *run, *package, *core, *models, *training, *bands, *band_filters, *subsample, *fits]
   train_emd_synthesized:
     <<: *train_synthesized
     matrix: {variant: "${run.emd_synthesized}"}
@@ -129,13 +127,13 @@ stages:
     matrix: {variant: "${run.other}"}
     vars: [kind: other]
     deps: [data/catalog.json, data/features, data/synthesized_features, *libraries,
-           *run, *package, *core, *params, *plan, *models, *training, *bands, *band_filters, *subsample, *fits]
+           *run, *package, *core, *models, *training, *bands, *band_filters, *subsample, *fits]
 
   rigs:  # the built-in model, on real trends that are kept in git
     cmd: python src/run.py rigs
     params: [general]
     deps: [data/trends, *libraries,
-           *run, *package, *core, *params, *dsp, *features, *models, *forecasting,
+           *run, *package, *core, *dsp, *features, *models, *forecasting,
            src/bearing_rul/datasets/rigs.py, &evaluation src/bearing_rul/evaluation, src/bearing_rul/stages/rigs.py]
     outs: [models/general, metrics/rigs.csv: {cache: false}, metrics/rigs_per_bearing.csv: {cache: false}]
 
@@ -143,7 +141,7 @@ stages:
     cmd: python src/run.py evaluate
     params: [budget, label, run]
     deps: [data/catalog.json, data/features/bands, models, *libraries,
-           *run, *package, *core, *params, *dsp, *features,
+           *run, *package, *core, *dsp, *features,
            *evaluation, src/bearing_rul/stages/evaluate.py]
     outs:
       - metrics/predictions.parquet
@@ -168,7 +166,7 @@ stages:
     params: [dataset, budget, "datasets.${dataset}", synthesize.lsgan, "budgets.${budget}.lsgan"]
     deps: [models, metrics/figures, metrics/per_bearing.csv, metrics/forecast.csv,
            metrics/forecast_summary.csv, metrics/run.json, metrics/rigs.csv, metrics/rigs_per_bearing.csv, *libraries,
-           *run, *package, *core, *params, *dsp, *reading, *features, *models, *forecasting, *evaluation,
+           *run, *package, *core, *dsp, *reading, *features, *models, *forecasting, *evaluation,
            src/bearing_rul/prediction.py, src/bearing_rul/tracking, src/bearing_rul/stages/track.py]
     # Neither cached nor in git, so the stage runs wherever these results have not been sent.
     outs: [.mlflow/receipt.txt: {cache: false, persist: true}]

@@ -7,11 +7,11 @@ import numpy as np
 
 from bearing_rul.core.bearing import Bearing, Label
 from bearing_rul.core.errors import InputError
+from bearing_rul.core.params import FILE, Params
 from bearing_rul.core.project import template
 from bearing_rul.datasets.channels import Channels, read_channels
 from bearing_rul.stages.download import chosen_dataset
 from bearing_rul.stages.extract import chosen_channels
-from bearing_rul.stages.params import FILE, Params
 from bearing_rul.training.protocols import Fold, ProtocolName, Roster, Split, folds
 
 

@@ -4,8 +4,8 @@ import pytest
 from projects import ROOT
 
 from bearing_rul.core.errors import InputError
+from bearing_rul.core.params import Params
 from bearing_rul.stages.check import check
-from bearing_rul.stages.params import Params
 
 CBAM = "variants.cbam_cnn_lstm"
 

@@ -13,7 +13,7 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 from projects import Project
 
-from bearing_rul.stages.params import Params, Run
+from bearing_rul.core.params import Params, Run
 
 PACKAGE = Path("src/bearing_rul")
 RUNTIME = PACKAGE / "runtime"
@@ -88,7 +88,8 @@ def test_the_libraries_that_are_imported_are_those_that_are_declared():
         for module in third_party_modules()
     }
     assert [module for module, names in imported.items() if not names & declared] == []
-    assert declared - set().union(*imported.values()) == {"dvc", "tzdata"}  # run, and data
+    unimported = {"dvc", "ruamel-yaml-clib", "tzdata"}  # a program, its parser, and data
+    assert declared - set().union(*imported.values()) == unimported
 
 
 def test_every_stage_lists_the_params_that_it_reads(full_project, tmp_path, monkeypatch):

@@ -11,11 +11,11 @@ from bearing_rul.commands.stored import read_results
 from bearing_rul.core.bearing import Catalog
 from bearing_rul.core.errors import InputError
 from bearing_rul.core.files import file_stem, read_json, write_text
+from bearing_rul.core.params import FILE
 from bearing_rul.core.project import METRICS
 from bearing_rul.core.tables import read_csv
 from bearing_rul.evaluation.facts import RunFacts
 from bearing_rul.reports.run import TABLES, readme
-from bearing_rul.stages.params import FILE
 
 RESULTS = Path("docs/results")
 

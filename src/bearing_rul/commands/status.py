@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 from bearing_rul.core import project
 from bearing_rul.core.errors import InputError
 from bearing_rul.core.files import read_json
+from bearing_rul.core.params import Params
 from bearing_rul.runtime.fingerprint import library_versions
 from bearing_rul.stages.inputs import current_manifest
-from bearing_rul.stages.params import Params
 
 
 class Change(NamedTuple):

@@ -10,7 +10,8 @@ from bearing_rul.core.errors import InputError
 class Settings(BaseModel):
     """Base of every settings class. Not strict on types: PyYAML reads `1e-05` as a string."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+    # A class is compiled on its first use, which spares each command those that it never needs.
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
     @field_validator("*", mode="before")
     @classmethod

@@ -1,8 +1,8 @@
 """A tachometer's pulses, and resampling to equal steps of shaft angle (order tracking)."""
 
 import numpy as np
+import scipy  # loads a subpackage on its first use
 from numpy.lib.stride_tricks import sliding_window_view
-from scipy import fft
 
 _SPIKES = 3  # samples
 _NEIGHBOURS = 9  # intervals, whose median is the usual one at that moment
@@ -62,8 +62,8 @@ def by_angle(signal: np.ndarray, turns_s: np.ndarray, *, sample_rate_hz: float) 
     samples = round((turns_s[-1] - turns_s[0]) * sample_rate_hz)
     turns = np.linspace(0, len(turns_s) - 1, samples, endpoint=False)
     places = np.interp(turns, np.arange(len(turns_s)), turns_s) * sample_rate_hz * _OVERSAMPLING
-    size = fft.next_fast_len(len(signal) + 1, real=True)
-    spectrum = fft.rfft(signal - signal.mean(), size)
-    fine = fft.irfft(spectrum * _OVERSAMPLING, size * _OVERSAMPLING)
+    size = scipy.fft.next_fast_len(len(signal) + 1, real=True)
+    spectrum = scipy.fft.rfft(signal - signal.mean(), size)
+    fine = scipy.fft.irfft(spectrum * _OVERSAMPLING, size * _OVERSAMPLING)
     before = places.astype(int)
     return fine[before] + (places - before) * (fine[before + 1] - fine[before])

@@ -67,10 +67,12 @@ class History:
         opening = (count <= SETTLING) | (age_s - self.first_age_s <= self.opening_s)
         gains = np.column_stack([gains, plain * opening])[:, :, None]
 
-        averages = np.empty((len(raw), *self.averages.shape))
-        kept, added = 1 - gains, gains * steady[:, None]
-        for row, (keep, add) in enumerate(zip(kept, added, strict=True)):
-            averages[row] = self.averages = keep * self.averages + add
+        averages, last = gains * steady[:, None], self.averages
+        kept = np.repeat(1 - gains, raw.shape[1], axis=2)  # broadcasting would double a step's time
+        for keep, average in zip(kept, averages, strict=True):
+            average += keep * last
+            last = average
+        self.averages = last.copy()
         self.count += len(raw)
         self.last_age_s, self.last_two = float(ages[-1]), padded[-2:].copy()
         return Averages(ages[1:], self.first_age_s, raw, *averages.swapaxes(0, 1))

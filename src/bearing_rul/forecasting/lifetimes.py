@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
+import scipy  # loads a subpackage on its first use
 from pydantic import PositiveFloat
-from scipy.special import log_ndtr, stdtr, stdtrit
 
 from bearing_rul.core.bearing import Bearing, Lifetimes
 from bearing_rul.core.errors import InputError
@@ -41,8 +41,6 @@ class LifetimeLaw(NamedTuple):
     @classmethod
     def given(cls, known: Lifetimes, options: LawOptions) -> Self:
         """A bearing that has not failed counts as a life of at least its age."""
-        from scipy.optimize import minimize
-
         failed, replaced = np.log(known.failed_s), np.log(known.replaced_s)
         rated_weight = options.rated_failures if known.rated_life_s else 0
         rated = _rated_location(known.rated_life_s, options) if known.rated_life_s else 0
@@ -55,10 +53,10 @@ class LifetimeLaw(NamedTuple):
             squares = ((failed - location) ** 2).sum() + rated_weight * (rated - location) ** 2
             # One life, or the rated one, is spent on the location, as in the sample variance.
             spare = len(failed) - (not rated_weight)
-            outlived = log_ndtr((location - replaced) / spread).sum()
+            outlived = scipy.special.log_ndtr((location - replaced) / spread).sum()
             return (prior + squares / spread**2) / 2 + spare * log_spread - outlived
 
-        shift, log_spread = minimize(cost, [0.0, np.log(options.spread)]).x
+        shift, log_spread = scipy.optimize.minimize(cost, [0.0, np.log(options.spread)]).x
         return cls._predictive(
             centre + shift, np.exp(log_spread), len(failed) + rated_weight, options
         )
@@ -82,7 +80,7 @@ class LifetimeLaw(NamedTuple):
     def survival(self, age_s: np.ndarray) -> np.ndarray:
         """The probability of outliving each age."""
         with np.errstate(divide="ignore"):
-            return stdtr(self.freedom, (self.location - np.log(age_s)) / self.scale)
+            return scipy.special.stdtr(self.freedom, (self.location - np.log(age_s)) / self.scale)
 
     def plausibility(self, life_s: np.ndarray) -> np.ndarray:
         """The density of each log life, relative to that of the median."""
@@ -92,11 +90,11 @@ class LifetimeLaw(NamedTuple):
     def remaining_s(self, age_s: np.ndarray, levels: np.ndarray) -> np.ndarray:
         """Quantiles of the life left at each age: (n,), (levels,) -> (n, levels)."""
         beyond = np.maximum(self.survival(age_s), 1e-200)[:, None] * (1 - levels)
-        log_life = self.location - self.scale * stdtrit(self.freedom, beyond)
+        log_life = self.location - self.scale * scipy.special.stdtrit(self.freedom, beyond)
         return np.maximum(np.exp(np.minimum(log_life, 100)) - age_s[:, None], 0)
 
 
 def _rated_location(rated_life_s: float, options: LawOptions) -> float:
     """Of the law that nine bearings in ten outlive the rated life under."""
     law = LifetimeLaw._predictive(0, options.spread, options.rated_failures, options)
-    return float(np.log(rated_life_s) + law.scale * stdtrit(law.freedom, 0.9))
+    return float(np.log(rated_life_s) + law.scale * scipy.special.stdtrit(law.freedom, 0.9))

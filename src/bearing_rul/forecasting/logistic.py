@@ -3,7 +3,7 @@
 from typing import NamedTuple, Self
 
 import numpy as np
-from scipy.special import expit, logit
+import scipy  # loads a subpackage on its first use
 
 
 class LogisticLaw(NamedTuple):
@@ -13,10 +13,12 @@ class LogisticLaw(NamedTuple):
     scale: np.ndarray  # (n, 1)
 
     def quantiles(self, levels: np.ndarray) -> np.ndarray:
-        return self.location + self.scale * logit(levels)
+        return self.location + self.scale * scipy.special.logit(levels)
 
     def below(self, values: np.ndarray) -> np.ndarray:
-        return expit((values - self.location) / self.scale)
+        # SciPy's `expit` would add a fifth to the time of a first forecast, to be imported.
+        with np.errstate(over="ignore"):
+            return 1 / (1 + np.exp((self.location - values) / self.scale))
 
 
 class Regression(NamedTuple):
@@ -28,8 +30,6 @@ class Regression(NamedTuple):
     @classmethod
     def fit(cls, inputs: np.ndarray, target: np.ndarray, ridge: float) -> Self:
         """By maximum likelihood, with a ridge penalty on all but the two intercepts."""
-        from scipy.optimize import minimize
-
         width = inputs.shape[1]
         penalty = ridge * np.r_[0, np.ones(width - 1), 0, 1]
 
@@ -43,7 +43,7 @@ class Regression(NamedTuple):
             ]
             return loss + penalty @ weights**2, gradient / len(target) + 2 * penalty * weights
 
-        weights = minimize(cost, np.zeros(width + 2), jac=True, tol=1e-8).x
+        weights = scipy.optimize.minimize(cost, np.zeros(width + 2), jac=True, tol=1e-8).x
         return cls(weights[:width], weights[width:])
 
     def widened(self, factor: float) -> Self:

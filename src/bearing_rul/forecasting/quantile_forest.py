@@ -126,8 +126,9 @@ def _grow(
             max_depth=options.depth,
             random_state=rng.integers(2**31),
         )
-        fitted.append(tree.fit(inputs[own, columns], targets[own]))
-        leaves.append(tree.apply(inputs[own, columns]))
+        seen = np.ascontiguousarray(inputs[own, columns])  # float32, as the trees need unchecked
+        fitted.append(tree.fit(seen, targets[own], check_input=False))
+        leaves.append(tree.apply(seen, check_input=False))
     trees = Trees.export(fitted)
     leaf = np.concatenate(leaves) + trees.root.repeat(options.rows)
     return trees._replace(column=columns[trees.column].astype(np.int32)), leaf

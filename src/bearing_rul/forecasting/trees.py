@@ -36,8 +36,15 @@ class Trees(NamedTuple):
 
     def leaves(self, inputs: np.ndarray, trees: np.ndarray | slice = slice(None)) -> np.ndarray:
         """The leaf that each row reaches in each of these trees: (rows, trees)."""
-        node = np.tile(self.root[trees], (len(inputs), 1))
-        while np.isfinite(threshold := self.threshold[node]).any():
-            above = np.take_along_axis(inputs, self.column[node], axis=1) > threshold
-            node = np.where(above, self.upper[node], self.lower[node])
-        return node
+        roots = self.root[trees]
+        # One tree after another, so that the nodes in use stay in the processor's cache.
+        node = roots.repeat(len(inputs))
+        row_start = np.tile(np.arange(len(inputs)) * inputs.shape[1], len(roots))
+        walking = np.arange(len(node))
+        while len(walking):
+            at = node[walking]
+            threshold = self.threshold[at]
+            above = inputs.take(row_start[walking] + self.column[at]) > threshold
+            node[walking] = np.where(above, self.upper[at], self.lower[at])
+            walking = walking[threshold < np.inf]
+        return np.ascontiguousarray(node.reshape(len(roots), len(inputs)).T)

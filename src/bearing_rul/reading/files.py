@@ -1,19 +1,15 @@
 """One bearing's files to snapshots, each file by itself."""
 
-import os
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from bearing_rul.core.errors import InputError
-from bearing_rul.reading.formats.any_file import MAX_THREADS, read_table
+from bearing_rul.reading.formats.any_file import read_table
 from bearing_rul.reading.formats.table import DamagedError, Matrix, Table, TooWideError
 from bearing_rul.reading.options import ReadOptions
 from bearing_rul.reading.presets import Preset
+from bearing_rul.reading.threads import read_each
 from bearing_rul.reading.vibration import Snapshot, take_snapshots
-from bearing_rul.runtime.parallel import worker_count
-
-THREADED_BYTES = 2**17  # smaller files spend their time in Python, where threads only wait
 
 TableReader = Callable[[Path, Matrix], Table]
 
@@ -66,15 +62,10 @@ class Files:
         def read(name: str) -> list[Snapshot]:
             return kept.get(name) or self._read(name)
 
-        path = self.folder / names[0]
-        large = os.access(path, os.R_OK) and path.stat().st_size > THREADED_BYTES
-        threads = min(worker_count(), MAX_THREADS, len(names)) if large else 1
-        with ThreadPoolExecutor(threads) as pool:
-            for name, snapshots in zip(
-                names, (pool.map if threads > 1 else map)(read, names), strict=True
-            ):
-                self._kept = {name: snapshots}
-                yield snapshots
+        results = read_each(read, names, like=self.folder / names[0])
+        for name, snapshots in zip(names, results, strict=True):
+            self._kept = {name: snapshots}
+            yield snapshots
 
     def forget(self) -> None:
         self._kept = {}

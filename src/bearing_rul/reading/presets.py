@@ -3,19 +3,18 @@
 import re
 from codecs import BOM_UTF8
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 from bearing_rul.core.errors import InputError
-from bearing_rul.reading.formats.any_file import MAX_THREADS, read_table
+from bearing_rul.reading.formats.any_file import read_table
 from bearing_rul.reading.formats.dialect import Dialect
 from bearing_rul.reading.formats.regular import parse_regular
 from bearing_rul.reading.formats.table import Column, Table
 from bearing_rul.reading.options import ReadOptions
-from bearing_rul.runtime.parallel import worker_count
+from bearing_rul.reading.threads import read_each
 
 CHANNELS = ("horizontal", "vertical")
 MAX_ROW_BYTES = 200  # the publishers' rows take under 45
@@ -46,11 +45,9 @@ class Preset:
     def read_files(self, paths: Sequence[Path], channel: str) -> np.ndarray:
         """One of CHANNELS, (files, samples) float32. Any file of another shape is refused."""
         snapshots = np.empty((len(paths), self.samples), np.float32)
-        with (
-            ThreadPoolExecutor(min(worker_count(), MAX_THREADS)) as pool,
-            np.errstate(over="ignore"),
-        ):
-            for row, values in enumerate(pool.map(lambda path: self._whole(path, channel), paths)):
+        results = read_each(lambda path: self._whole(path, channel), paths, like=paths[0])
+        with np.errstate(over="ignore"):
+            for row, values in enumerate(results):
                 snapshots[row] = values
         return snapshots
 

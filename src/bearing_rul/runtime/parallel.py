@@ -1,20 +1,30 @@
 """Independent jobs, one process a core, here or on the cluster at `BEARING_RUL_CLUSTER`."""
 
+import multiprocessing
 import os
 import signal
+import sys
 import threading
 import time
-import warnings
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import BrokenExecutor
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, as_completed, wait
 from contextlib import suppress
-from typing import TypeVar
+from importlib import import_module
+from typing import Any, TypeVar
 
 from bearing_rul.core.errors import InputError
 from bearing_rul.runtime.garbage import collect_less_often
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
+
+# One thread a process keeps the cores busy, and makes results independent of their number.
+ONE_THREAD = {
+    "OMP_NUM_THREADS": "1",
+    "MKL_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    "VECLIB_MAXIMUM_THREADS": "1",
+}
 
 
 def worker_count() -> int:
@@ -29,45 +39,61 @@ def worker_count() -> int:
 
 
 def in_parallel(
-    work: Callable[[Job], Result], jobs: Iterable[Job], total: int, *, threaded: bool = False
+    work: Callable[[Job], Result],
+    jobs: Iterable[Job],
+    total: int,
+    *,
+    threaded: bool = False,
+    imports: Iterable[str] = (),
 ) -> Iterator[Result]:
     """Yield the results of `total` jobs as they finish, in no fixed order.
 
     A job carries its inputs and a result its outputs: workers touch no project file. Jobs are
     drawn only as workers come free, so few are in memory at once. Work that is `threaded` itself
-    needs no more processes on this machine.
+    needs no more processes on this machine. `imports` names slow modules that the work will load.
     """
     if address := os.environ.get("BEARING_RUL_CLUSTER"):
         from bearing_rul.runtime.cluster import on_cluster
 
         return on_cluster(address, work, jobs)
-    return map(work, jobs) if threaded else _in_processes(work, jobs, total)
+    if threaded or worker_count() == 1 or not total:
+        return map(work, jobs)
+    context = None
+    if _may_fork():  # workers then share what is imported, in time and in memory
+        context = multiprocessing.get_context("fork")
+        for name in imports:
+            import_module(name)
+    return _in_processes(work, jobs, min(worker_count(), total), context)
+
+
+def _may_fork() -> bool:
+    """As in a stage on Linux. A fork inherits the libraries' thread counts and any held lock."""
+    is_limited = ONE_THREAD.items() <= os.environ.items()
+    return sys.platform.startswith("linux") and is_limited and threading.active_count() == 1
 
 
 def _in_processes(
-    work: Callable[[Job], Result], jobs: Iterable[Job], total: int
+    work: Callable[[Job], Result], jobs: Iterable[Job], count: int, context: Any
 ) -> Iterator[Result]:
-    from joblib import Parallel, delayed, parallel_config
+    from joblib.externals.loky import ProcessPoolExecutor
 
-    warnings.filterwarnings("ignore", module="joblib")  # its advice is for programmers
-    # With one worker, joblib works in this process, which src/run.py then limits to one thread.
-    count = min(worker_count(), max(total, 2))
-    # One thread each keeps the cores busy, and makes results independent of their number.
-    with parallel_config("loky", inner_max_num_threads=1, max_nbytes=None):
-        pool = Parallel(
-            count,
-            return_as="generator_unordered",
-            batch_size=1,
-            pre_dispatch=count,
-            initializer=_start_worker,
-            initargs=(os.getpid(),),
-        )
+    pool = ProcessPoolExecutor(
+        count, context=context, initializer=_start_worker, initargs=[os.getpid()], env=ONE_THREAD
+    )
+    running: set[Future[Result]] = set()
     try:
-        yield from pool(map(delayed(work), jobs))
+        for job in jobs:
+            running.add(pool.submit(work, job))
+            if len(running) >= 2 * count:  # each worker's next job is ready, so that none waits
+                done, running = wait(running, return_when=FIRST_COMPLETED)
+                yield from (future.result() for future in done)
+        yield from (future.result() for future in as_completed(running))
     except BrokenExecutor:
         raise ChildProcessError(
             "a worker process was killed; if memory ran out, lower BEARING_RUL_WORKERS"
         ) from None
+    finally:
+        pool.shutdown(kill_workers=True)
 
 
 def _start_worker(parent: int) -> None:

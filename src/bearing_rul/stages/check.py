@@ -11,6 +11,7 @@ from bearing_rul.core import project
 from bearing_rul.core.baselines import BASELINES, RMS_RULE
 from bearing_rul.core.errors import InputError
 from bearing_rul.core.files import write_json
+from bearing_rul.core.params import FILE, Params, Run, listed_variants
 from bearing_rul.core.settings import parse
 from bearing_rul.datasets.registry import DATASETS
 from bearing_rul.features.kinds import KINDS, feature_kind
@@ -18,9 +19,8 @@ from bearing_rul.forecasting.general import GeneralOptions
 from bearing_rul.models.registry import is_network, model_class
 from bearing_rul.stages.download import Chosen, chosen_datasets
 from bearing_rul.stages.extract import Extract, chosen_channels
-from bearing_rul.stages.params import FILE, Params, Run, listed_variants
-from bearing_rul.stages.plan import Recipes, read_plan
 from bearing_rul.synthesis.settings import LsganBudget, Synthesis
+from bearing_rul.training.plan import Recipes, read_plan
 from bearing_rul.training.protocols import Roster, Split
 from bearing_rul.training.settings import Seeds, Switches, Variant
 

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from bearing_rul.core.errors import InputError
 from bearing_rul.core.files import write_json
+from bearing_rul.core.params import FILE, Params
 from bearing_rul.core.project import DOWNLOADED
 from bearing_rul.core.settings import Settings
 from bearing_rul.datasets.registry import DATASETS
-from bearing_rul.stages.params import FILE, Params
 
 
 class Chosen(NamedTuple):

@@ -6,11 +6,11 @@ from bearing_rul.core import project
 from bearing_rul.core.baselines import BASELINES
 from bearing_rul.core.bearing import Bearing
 from bearing_rul.core.files import replacing, write_json
+from bearing_rul.core.params import Params, listed_variants
 from bearing_rul.core.recording import FeatureTable
 from bearing_rul.core.tables import write_csv
 from bearing_rul.evaluation import forecast, summaries
 from bearing_rul.features.bands import RMS
-from bearing_rul.stages.params import Params, listed_variants
 
 FORECAST_COLUMNS = [*summaries.FIT[:3], "pinball", "coverage", "alarm_lead_s", "life_s"]
 

@@ -10,6 +10,7 @@ from pydantic import Field, field_validator
 from bearing_rul.core.bearing import Bearing, Catalog
 from bearing_rul.core.errors import InputError
 from bearing_rul.core.files import write_json
+from bearing_rul.core.params import FILE, Params
 from bearing_rul.core.project import CATALOG, RECORDINGS, bearing_file, channel_folder
 from bearing_rul.core.recording import Recording
 from bearing_rul.core.settings import Settings
@@ -18,7 +19,6 @@ from bearing_rul.dsp.resample import conform, resampled_length
 from bearing_rul.reading.presets import CHANNELS
 from bearing_rul.runtime.progress import progress
 from bearing_rul.stages.download import Chosen, chosen_datasets
-from bearing_rul.stages.params import FILE, Params
 
 Lives = Iterator[tuple[Bearing, Channels]]
 

@@ -12,10 +12,10 @@ from typing import Any
 
 from bearing_rul.core import project
 from bearing_rul.core.files import read_json, write_json
+from bearing_rul.core.params import Params
 from bearing_rul.datasets.raw_data import raw_folder
 from bearing_rul.runtime.fingerprint import library_versions
 from bearing_rul.stages.download import chosen_datasets, fetch_all
-from bearing_rul.stages.params import Params
 
 
 def main() -> None:

@@ -1,7 +1,7 @@
 """Stage `rigs`: train the built-in model, and score it on each rig that it has not seen."""
 
-from collections.abc import Iterator, Sequence
-from pathlib import Path
+from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,30 +10,35 @@ import pandas as pd
 from bearing_rul.core import project
 from bearing_rul.core.baselines import GENERAL, LEAVE_ONE_RIG_OUT, RIGS
 from bearing_rul.core.bearing import Life
+from bearing_rul.core.params import Params
 from bearing_rul.core.tables import write_csv
 from bearing_rul.datasets.rigs import read_rigs
 from bearing_rul.evaluation import rigs
 from bearing_rul.features.trend import RMS
 from bearing_rul.forecasting.general import General, GeneralOptions
 from bearing_rul.models.saved import ModelCard, SavedModel
-from bearing_rul.stages.params import Params
+from bearing_rul.runtime.parallel import in_parallel
 
 
 def main() -> None:
     options, lives = Params().section(GENERAL, GeneralOptions), read_rigs(project.TRENDS)
-    folder, scores = project.MODELS / GENERAL, []
-    for rig, scored in lives.items():
-        others = [life for other in lives if other != rig for life in lives[other]]
-        model = _fit(options, others, folder / LEAVE_ONE_RIG_OUT / rig / "seed0")
-        scores += [{"rig": rig} | row for life in scored for row in _scores(model, life)]
-    _fit(options, [life for own in lives.values() for life in own], folder / "final")
+    work, hidden = partial(_fit, options, lives), [*lives, None]
+    scores = {}
+    for rig, model, rows in in_parallel(work, hidden, len(hidden), imports=["sklearn"]):
+        path = f"{LEAVE_ONE_RIG_OUT}/{rig}/seed0" if rig else "final"
+        model.save(project.MODELS / GENERAL / path)
+        scores[rig] = rows
 
-    by_bearing = pd.DataFrame(scores)
+    by_bearing = pd.DataFrame([{"rig": rig} | row for rig in lives for row in scores[rig]])
     write_csv(project.METRICS / "rigs.csv", rigs.summary(by_bearing), digits=4)
     write_csv(project.METRICS / "rigs_per_bearing.csv", by_bearing, digits=4)
 
 
-def _fit(options: GeneralOptions, lives: Sequence[Life], folder: Path) -> General:
+def _fit(
+    options: GeneralOptions, by_rig: dict[str, list[Life]], hidden: str | None
+) -> tuple[str | None, SavedModel, list[dict[str, Any]]]:
+    """Train on every rig but the hidden one, and score that one's bearings."""
+    lives = [life for rig, own in by_rig.items() if rig != hidden for life in own]
     model = General.fit(options, lives, seed=0)
     card = ModelCard(
         variant=GENERAL,
@@ -45,8 +50,8 @@ def _fit(options: GeneralOptions, lives: Sequence[Life], folder: Path) -> Genera
         seed=0,
         trained_on=tuple(life.bearing for life in lives),
     )
-    SavedModel(card, model.state, familiar=None).save(folder)
-    return model
+    scores = [row for life in by_rig[hidden] for row in _scores(model, life)] if hidden else []
+    return hidden, SavedModel(card, model.state, familiar=None), scores
 
 
 def _scores(model: General, life: Life) -> Iterator[dict[str, Any]]:

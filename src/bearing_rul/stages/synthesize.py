@@ -6,11 +6,11 @@ import pandas as pd
 
 from bearing_rul.core import project
 from bearing_rul.core.files import write_arrays
+from bearing_rul.core.params import Params
 from bearing_rul.core.recording import Recording
 from bearing_rul.core.tables import write_csv
 from bearing_rul.runtime.parallel import in_parallel
 from bearing_rul.runtime.progress import progress
-from bearing_rul.stages.params import Params
 from bearing_rul.synthesis.fidelity import FIDELITY, IMPACTS
 from bearing_rul.synthesis.filling import Job, fill
 from bearing_rul.synthesis.settings import LsganBudget, Synthesis
@@ -38,7 +38,8 @@ def main() -> None:
     # Filled in ahead, so that the rows keep the catalog's order whichever job ends first.
     fidelity: Scores = {bearing.name: {} for bearing in bearings}
     impacts = dict(fidelity)
-    for filled in progress(in_parallel(fill, jobs, total), "synthesize", total=total):
+    results = in_parallel(fill, jobs, total, imports=["torch"])
+    for filled in progress(results, "synthesize", total=total):
         name, place = filled.recording.name, filled.channel
         filled.recording.save(project.bearing_file(project.channel_folder(recordings, place), name))
         generator = project.bearing_file(project.channel_folder(generators, place), name)

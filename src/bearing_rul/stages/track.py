@@ -10,8 +10,8 @@ from typing import Any
 
 from bearing_rul.core.baselines import RIGS
 from bearing_rul.core.files import read_json, write_text
+from bearing_rul.core.params import Params
 from bearing_rul.core.project import METRICS
-from bearing_rul.stages.params import Params
 from bearing_rul.tracking.code import code_digest
 from bearing_rul.tracking.memo import Memo
 from bearing_rul.tracking.results import Results, read_variant_runs

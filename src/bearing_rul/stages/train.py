@@ -10,21 +10,20 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
 from bearing_rul.core import project
+from bearing_rul.core.baselines import BASELINES
 from bearing_rul.core.bearing import Bearing, Catalog
 from bearing_rul.core.files import read_json, replacing, write_json, write_text
+from bearing_rul.core.params import Params
 from bearing_rul.core.recording import FeatureTable
 from bearing_rul.models.novelty import Familiar
 from bearing_rul.models.saved import CARD, ModelCard, SavedModel
 from bearing_rul.runtime.fingerprint import code_fingerprint
 from bearing_rul.runtime.parallel import in_parallel
 from bearing_rul.runtime.progress import progress
-from bearing_rul.stages.params import Params
-from bearing_rul.stages.plan import Fit, Plan, read_plan
 from bearing_rul.training.examples import Example, example, scoring_stride
 from bearing_rul.training.fit import FitJob, FitResult, fit
+from bearing_rul.training.plan import Fit, Plan, read_plan
 from bearing_rul.training.protocols import Roster
 
 Examples = dict[str, Example]
@@ -41,7 +40,8 @@ def main(name: str) -> None:
         print(f"{name}: {kept} of {len(plan.fits)} fits are kept from a run that was stopped")
 
     jobs = (_job(label, one, plan, examples) for label, one in missing.items())
-    for result in progress(in_parallel(fit, jobs, len(missing)), name, total=len(missing)):
+    results = in_parallel(fit, jobs, len(missing), imports=_slow_imports(plan))
+    for result in progress(results, name, total=len(missing)):
         one = missing[result.name]
         _save_results(folder / one.path, result, examples)
         _model(one, result, plan, catalog, examples).save(folder / one.path)
@@ -55,6 +55,12 @@ def main(name: str) -> None:
     target.parent.mkdir(exist_ok=True)
     shutil.move(folder, target)
     shutil.rmtree(folder.parent)
+
+
+def _slow_imports(plan: Plan) -> list[str]:
+    if plan.recipe:
+        return ["torch"]
+    return [] if plan.name in BASELINES else ["sklearn.ensemble"]
 
 
 def _example(bearing: Bearing, plan: Plan) -> Example:
@@ -94,6 +100,8 @@ def _job(label: str, one: Fit, plan: Plan, examples: Examples) -> FitJob:
 
 
 def _save_results(folder: Path, result: FitResult, examples: Examples) -> None:
+    import pandas as pd  # here, so that the workers start sooner
+
     if result.losses:
         lines = "".join(f"{step},{loss:.6g}\n" for step, loss in result.losses)
         write_text(folder / "loss.csv", f"step,loss\n{lines}")

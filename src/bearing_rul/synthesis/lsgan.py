@@ -3,6 +3,7 @@
 import numpy as np
 import torch
 
+from bearing_rul.models.adam import Adam
 from bearing_rul.runtime.device import explaining_a_full_gpu, pick_device
 from bearing_rul.synthesis.discriminator import Discriminator, waveform_features
 from bearing_rul.synthesis.generator import Generator
@@ -31,25 +32,23 @@ def train_lsgan(
     real = waveform_features(crops.flatten(0, 1), gain[owner], spectrum[owner])
     discriminator = Discriminator(real, condition.shape[1], settings.width).to(device)
 
-    weights, judging = list(generator.parameters()), list(discriminator.parameters())
-    generator_optimizer = torch.optim.Adam(weights, betas=(0.5, 0.99), fused=True)
-    discriminator_optimizer = torch.optim.Adam(judging, betas=(0.5, 0.99), fused=True)
+    weights = list(generator.parameters())
+    generator_adam = Adam(weights, betas=(0.5, 0.99))
+    discriminator_adam = Adam(discriminator.parameters(), betas=(0.5, 0.99))
     average = [weight.detach().clone() for weight in weights]
     targets = torch.tensor([1.0, 0.0], device=device).repeat_interleave(settings.batch_size)
 
     for step in range(steps):
         rate = settings.learning_rate * min(1, 2 * (1 - step / steps))
-        generator_optimizer.param_groups[0]["lr"] = rate / 2
-        discriminator_optimizer.param_groups[0]["lr"] = rate
         chosen = torch.randint(len(real), (settings.batch_size,), device=device)
         rows = owner[chosen]
         waveform, made_gain = generator(rows.float(), crops.shape[2])
         fake = waveform_features(waveform, made_gain, spectrum[rows])
 
         scores = discriminator(torch.cat([real[chosen], fake.detach()]), condition[rows.repeat(2)])
-        _descend(discriminator_optimizer, (scores - targets[:, None]).square().mean(), step)
+        discriminator_adam.descend(_finite((scores - targets[:, None]).square().mean(), step), rate)
         scores = discriminator(fake, condition[rows])
-        _descend(generator_optimizer, (scores - 1).square().mean(), step)
+        generator_adam.descend(_finite((scores - 1).square().mean(), step), rate / 2)
 
         # The two networks circle their equilibrium; the mean of the late weights lies nearer it.
         for mean, weight in zip(average, weights, strict=True):
@@ -60,9 +59,7 @@ def train_lsgan(
     return generator
 
 
-def _descend(optimizer: torch.optim.Optimizer, loss: torch.Tensor, step: int) -> None:
+def _finite(loss: torch.Tensor, step: int) -> torch.Tensor:
     if not loss.isfinite():
         raise FloatingPointError(f"the LSGAN's loss became {loss.item()} at step {step + 1}")
-    optimizer.zero_grad()
-    loss.backward(inputs=optimizer.param_groups[0]["params"])
-    optimizer.step()
+    return loss

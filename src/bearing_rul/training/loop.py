@@ -1,15 +1,15 @@
 """The one training loop."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 import torch
-from torch.optim.adamw import adamw
 
 from bearing_rul.core.bearing import Label, Life
 from bearing_rul.core.errors import InputError
+from bearing_rul.models.adam import Adam
 from bearing_rul.models.network import Network, TrainedNetwork, window_rows
 from bearing_rul.models.scaler import Scaler
 from bearing_rul.runtime.device import explaining_a_full_gpu, pick_device
@@ -43,14 +43,14 @@ def train_network(
 
     torch.manual_seed(seed)
     network = kind.build(options, shape).to(device)
-    descend = _adam(list(network.parameters()), recipe.weight_decay)
+    adam = Adam(network.parameters(), weight_decay=recipe.weight_decay)
     batches = _batches(len(windows), recipe.batch_size, seed)
     curve, losses = [], []
     for step in range(1, steps + 1):
         rows = windows[next(batches)]
         outputs = network(inputs[rows])
         loss = torch.nn.functional.mse_loss(outputs, labels[rows[:, -outputs.shape[1] :]])
-        descend(loss, learning_rate(recipe, (step - 0.5) / steps))
+        adam.descend(loss, learning_rate(recipe, (step - 0.5) / steps))
         losses.append(loss.detach())
         if step % math.ceil(steps / CURVE_POINTS) == 0 or step == steps:
             curve.append((step, torch.stack(losses).mean().item()))
@@ -61,28 +61,6 @@ def train_network(
                     f"try a learning_rate below {recipe.learning_rate:g}"
                 )
     return TrainedNetwork(network, scaler, shape=shape, window=options.window, stride=stride), curve
-
-
-def _adam(parameters: list[Any], weight_decay: float) -> Callable[[torch.Tensor, float], None]:
-    """`torch.optim.AdamW`'s step. The class imports torch's compiler, which doubles start-up."""
-    weights = [weight for weight in parameters if weight.requires_grad]
-    means, squares = ([torch.zeros_like(weight) for weight in weights] for _ in range(2))
-    counts = [weight.new_zeros(()) for weight in weights]
-
-    def descend(loss: torch.Tensor, rate: float) -> None:
-        for weight in weights:
-            weight.grad = None
-        loss.backward()
-        gradients = [torch.zeros_like(w) if w.grad is None else w.grad for w in weights]
-        with torch.no_grad():
-            adamw(
-                params=weights, grads=gradients, exp_avgs=means, exp_avg_sqs=squares,
-                max_exp_avg_sqs=[], state_steps=counts,
-                lr=rate, weight_decay=weight_decay, beta1=0.9, beta2=0.999, eps=1e-8,
-                fused=True, amsgrad=False, maximize=False,
-            )  # fmt: skip
-
-    return descend
 
 
 def _windows(lives: Sequence[Life], window: int) -> np.ndarray:

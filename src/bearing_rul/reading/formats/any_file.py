@@ -22,7 +22,6 @@ from bearing_rul.reading.formats.table import (
 from bearing_rul.reading.formats.text import decode, read_text
 from bearing_rul.reading.formats.workbook import read_workbook
 
-MAX_THREADS = 4  # that read files at once
 COMPRESSED = re.compile(r"\.(gz|bz2|xz|zip)$", re.IGNORECASE)
 _ZIP, _HDF5 = b"PK\x03\x04", b"\x89HDF"
 _DECOMPRESSORS: dict[bytes, Callable[[io.BytesIO], io.BufferedIOBase]] = {

@@ -5,9 +5,9 @@ from typing import NamedTuple
 from bearing_rul.core.bearing import Label
 from bearing_rul.core.errors import InputError
 from bearing_rul.core.files import file_stem
+from bearing_rul.core.params import FILE, Params
 from bearing_rul.core.settings import Settings, parse
 from bearing_rul.models.registry import is_network
-from bearing_rul.stages.params import FILE, Params
 from bearing_rul.synthesis.subsample import Subsample
 from bearing_rul.training.protocols import ProtocolName, Roster, Split, folds
 from bearing_rul.training.settings import Recipe, Seeds, Switches, Variant
