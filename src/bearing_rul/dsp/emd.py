@@ -38,6 +38,16 @@ _MOST_CHANNELS = 16  # an array that is narrower, and tall, has its signals in c
 _MIRRORED = 2  # knots added to each envelope at each end
 _LANES = 8  # samples of a cubic that are computed at once
 _BLOCK_SAMPLES = 2**15  # a thread's share at a time
+# The rows of a spline's system. The first three are of the piece to the right of each knot.
+_GAP, _INVERSE, _SLOPE, _REST, _RATIO, _BELOW = range(6)
+Equation = tuple[float, float, float]  # rest, ratio, below
+
+# Times eight bytes of 0 or 1, this gives a number whose top byte has them as its bits.
+_BYTES_TO_BITS = np.uint64(0x0102040810204080)
+_BITS = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1, bitorder="little")
+# For each byte, the places of the bits that are set: a byte each, in one number.
+_SET_BITS = np.argsort(1 - _BITS, kind="stable").astype(np.uint8).view(np.uint64).ravel()
+_BIT_COUNTS = _BITS.sum(axis=1, dtype=np.int64)
 
 _kernel = numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract"})
 # May add in any fixed order, so that its sums run in vector registers.
@@ -51,9 +61,11 @@ def decompose(signals: ArrayLike, max_imfs: int = 6) -> np.ndarray:
 
     Returns `(n, max_imfs + 1, samples)` float64: the IMFs, fastest first; zero rows where a signal
     has fewer; then the residue. A signal's result does not depend on the others or on the number
-    of threads. An IMF takes at most 999 siftings, and none is drawn once the residue spans less
-    than 0.001, so give accelerations in g or m/s². One signal of `(samples,)` gives
-    `(max_imfs + 1, samples)`.
+    of threads. No IMF is drawn once the residue spans less than 0.001, so give accelerations in g
+    or m/s². One signal of `(samples,)` gives `(max_imfs + 1, samples)`.
+
+    The stopping rule must hold at every extremum, so a longer signal takes more siftings. An IMF
+    takes at most 999, which noise reaches at about a million samples.
     """
     rows = checked_signals(signals)
     if rows.shape[1] < min(len(rows), _MOST_CHANNELS):
@@ -97,14 +109,12 @@ def fill_in_threads(
 
 def decompose_into(signals: np.ndarray, components: np.ndarray) -> None:
     """`decompose` for checked signals, on this thread."""
-    # Of every possible gap between knots: looking one up is faster than dividing.
-    inverses = 1 / np.arange(2.0 * signals.shape[1]).clip(min=1)
     for signal, out in zip(signals.astype(np.float64, order="C"), components, strict=True):
-        _decompose(signal, inverses, out)
+        _decompose(signal, out)
 
 
 @_kernel
-def _decompose(signal: np.ndarray, inverses: np.ndarray, out: np.ndarray) -> None:
+def _decompose(signal: np.ndarray, out: np.ndarray) -> None:
     total = np.zeros(len(signal))  # of the IMFs so far
     residue = out[-1]
     for i in range(len(signal)):
@@ -114,7 +124,7 @@ def _decompose(signal: np.ndarray, inverses: np.ndarray, out: np.ndarray) -> Non
         imf = out[found]
         for i in range(len(signal)):
             imf[i] = residue[i]
-        is_imf, extrema = _sift(imf, inverses)
+        is_imf, extrema = _sift(imf)
         for i in range(len(signal)):
             total[i] += imf[i]
         last = found == len(out) - 2 or _is_spent(signal, total)
@@ -127,12 +137,13 @@ def _decompose(signal: np.ndarray, inverses: np.ndarray, out: np.ndarray) -> Non
 
 
 @_kernel
-def _sift(x: np.ndarray, inverses: np.ndarray) -> tuple[bool, int]:
+def _sift(x: np.ndarray) -> tuple[bool, int]:
     """Sift `x` in place. Returns whether it kept enough extrema, and how many are left."""
-    turns, extrema = np.empty(len(x), np.uint8), np.empty(len(x), np.int64)
+    whole = 8 * (len(x) // 8 + 1)  # `_list_turns` works in eights
+    turns, extrema = np.zeros(whole, np.uint8), np.empty(whole, np.int32)
     knots = len(x) // 2 + 1 + 2 * _MIRRORED
-    times, values = np.empty(knots, np.int64), np.empty(knots)
-    system = np.empty((knots, 3))
+    times, values = np.empty((2, knots), np.int64), np.empty((2, knots))
+    sizes, systems = np.empty(2, np.int64), np.zeros((2, _BELOW + 1, knots))
     origin = len(x) + _LANES  # mirrored knots lie up to a signal's length past each end
     envelopes = np.empty((2, origin + 2 * len(x)))
     upper, lower = envelopes[0, origin:], envelopes[1, origin:]
@@ -142,13 +153,17 @@ def _sift(x: np.ndarray, inverses: np.ndarray) -> tuple[bool, int]:
         if count < 3:
             return False, count
         first_is_max = x[extrema[0]] > x[extrema[1]]
-        straddles_zero = True
         for side in range(2):
             first = side if first_is_max else 1 - side
-            size = _place_knots(x, extrema[:count], first, times, values)
-            _set_up_spline(times[:size], values, inverses, system)
-            _draw_spline(times[:size], values, inverses, system, envelopes[side], origin)
-            straddles_zero = straddles_zero and _keeps_sign(values[:size], 1.0 - 2 * side)
+            sizes[side] = _place_knots(x, extrema[:count], first, times[side], values[side])
+            _measure_chords(times[side, : sizes[side]], values[side], systems[side])
+        _eliminate(systems[0], systems[1], max(sizes[0], sizes[1]))
+        straddles_zero = True
+        for side in range(2):
+            t, y = times[side, : sizes[side]], values[side, : sizes[side]]
+            _close_system(systems[side], len(t) - 1)
+            _draw_spline(t, y, systems[side], envelopes[side], origin)
+            straddles_zero = straddles_zero and _keeps_sign(y, 1.0 - 2 * side)
         for i in range(len(x)):
             x[i] -= 0.5 * (upper[i] + lower[i])
         count = _find_extrema(x, turns, extrema)
@@ -164,16 +179,11 @@ def _find_extrema(x: np.ndarray, turns: np.ndarray, extrema: np.ndarray) -> int:
     for i in range(len(x) - 2):
         turns[i] = (x[i + 1] > x[i]) != (x[i + 2] > x[i + 1])
         flats += (x[i + 1] == x[i]) | (x[i + 2] == x[i + 1])
-    count = 0
     if flats == 0:
-        # No branch to mispredict: every sample is written, and only a turn is kept.
-        for i in range(len(x) - 2):
-            extrema[np.uintp(count)] = i + 1
-            count += turns[i]
-        return count
+        return _list_turns(turns, extrema)
 
     # A plateau counts once, at its middle.
-    start, was_rising = 0, False
+    count, start, was_rising = 0, 0, False
     for stop in range(len(x) - 1):  # x[start] to x[stop] are equal
         if x[stop + 1] == x[stop]:
             continue
@@ -189,6 +199,17 @@ def _find_extrema(x: np.ndarray, turns: np.ndarray, extrema: np.ndarray) -> int:
         extrema[np.uintp(count)] = (twice + (twice >> 1 & 1)) >> 1  # halves round to even
         count += turn
         start, was_rising = stop + 1, rising
+    return count
+
+
+@_kernel
+def _list_turns(turns: np.ndarray, extrema: np.ndarray) -> int:
+    """Eight at a time, by a table: a branch for each would be mispredicted half of the time."""
+    eights, count = turns.view(np.uint64), 0
+    for k in range(len(eights)):
+        pattern = (eights[k] * _BYTES_TO_BITS) >> np.uint64(56)
+        _write_sum(np.intp(extrema.ctypes.data) + 4 * count, 8 * k + 1, _SET_BITS[pattern])
+        count += _BIT_COUNTS[pattern]
     return count
 
 
@@ -230,76 +251,90 @@ def _mirror(
 
 
 @_kernel
-def _set_up_spline(t: np.ndarray, y: np.ndarray, inverses: np.ndarray, system: np.ndarray) -> None:
-    """Write the equations of the not-a-knot cubic spline through `(t, y)`, ready to be solved.
-
-    A bend is half the second derivative at a knot. `system[k]` is `rest, ratio, slope`, where
-    `bend[k] = rest - ratio * bend[k + 1]` and `slope` is that of the chord to the next knot.
-    """
-    last = len(t) - 1
-    h0, h1 = t[1] - t[0], t[2] - t[1]
-    first_slope, slope = (y[1] - y[0]) / h0, (y[2] - y[1]) / h1
-    system[0] = 0.0, 0.0, first_slope
-    if last == 2:  # as in PyEMD, three knots get a natural spline
-        system[1] = 1.5 * (slope - first_slope) / (h0 + h1), 0.0, slope
-        system[2] = 0.0
-        return
-
-    # `rest` and `ratio` are carried as fractions over `below`: no step waits for a division.
-    rest = 3 * (slope - first_slope) * h1 / (h0 + h1)
-    ratio, below = float(h1 - h0), float(h0 + 2 * h1)
-    before = float(h1)
-    for j in range(last - 2):
-        inverse = 1 / below
-        system[j + 1] = rest * inverse, ratio * inverse, slope
-        while below > 1e100:  # as an `if`, this would be compiled into every step
-            rest, ratio, below = rest * 2.0**-300, ratio * 2.0**-300, below * 2.0**-300
-        gap = t[j + 3] - t[j + 2]
-        after = float(gap)
-        next_slope = (y[j + 3] - y[j + 2]) * inverses[np.uintp(gap)]
-        rest = 3 * (next_slope - slope) * below - before * rest
-        ratio, below = after * below, 2 * (before + after) * below - before * ratio
-        before, slope = after, next_slope
-    _close_system(t, slope, system)
+def _measure_chords(t: np.ndarray, y: np.ndarray, system: np.ndarray) -> None:
+    gap, inverse, slope = system[_GAP], system[_INVERSE], system[_SLOPE]
+    for k in range(len(t) - 1):
+        gap[k] = t[k + 1] - t[k]
+        inverse[k] = 1 / gap[k]
+        slope[k] = (y[k + 1] - y[k]) * inverse[k]
+    slope[0], slope[1] = (y[1] - y[0]) / gap[0], (y[2] - y[1]) / gap[1]
 
 
 @_kernel
-def _close_system(t: np.ndarray, last_slope: float, system: np.ndarray) -> None:
-    """The last two pieces are one cubic, which gives the last two bends."""
-    last = len(t) - 1
-    rest, ratio, slope = system[last - 2]
-    g0, g1 = t[last] - t[last - 1], t[last - 1] - t[last - 2]
-    turn = 3 * (last_slope - slope) * g1 / (g0 + g1)
-    bend = (turn - (g1 - g0) * rest) / (g0 + 2 * g1 - (g1 - g0) * ratio)
-    system[last - 1] = bend, 0.0, last_slope
-    system[last, 0] = bend + (bend - (rest - ratio * bend)) * g0 / g1
+def _eliminate(upper: np.ndarray, lower: np.ndarray, knots: int) -> None:
+    """Reduce the equations of two not-a-knot cubic splines, of up to so many knots.
+
+    A bend is half the second derivative at a knot. Each equation becomes
+    `below * bend[k] = rest - ratio * bend[k + 1]`. A step has to wait for the one before it, so the
+    two splines take turns.
+    """
+    one, other = _first_equation(upper), _first_equation(lower)
+    for k in range(knots - 3):
+        one, other = _next_equation(upper, k, one), _next_equation(lower, k, other)
+
+
+@_kernel
+def _first_equation(system: np.ndarray) -> Equation:
+    h0, h1 = system[_GAP, 0], system[_GAP, 1]
+    return 3 * (system[_SLOPE, 1] - system[_SLOPE, 0]) * h1 / (h0 + h1), h1 - h0, h0 + 2 * h1
+
+
+@_kernel
+def _next_equation(system: np.ndarray, k: int, equation: Equation) -> Equation:
+    """Write that of knot `k + 1`, and give that of the next."""
+    at, then = np.uintp(k + 1), np.uintp(k + 2)
+    rest, ratio, below = equation
+    system[_REST, at], system[_RATIO, at], system[_BELOW, at] = equation
+    while below > 1e100:  # as an `if`, this would be compiled into every step
+        rest, ratio, below = rest * 2.0**-300, ratio * 2.0**-300, below * 2.0**-300
+    before, after = system[_GAP, at], system[_GAP, then]
+    rest = 3 * (system[_SLOPE, then] - system[_SLOPE, at]) * below - before * rest
+    return rest, after * below, 2 * (before + after) * below - before * ratio
+
+
+@_kernel
+def _close_system(system: np.ndarray, last: int) -> None:
+    """Divide each equation by its `below`, and find the bends at the `last` knot and before it."""
+    gap, slope = system[_GAP], system[_SLOPE]
+    rest, ratio, below = system[_REST], system[_RATIO], system[_BELOW]
+    rest[0] = ratio[0] = ratio[last - 1] = rest[last] = 0.0
+    if last == 2:  # as in PyEMD, three knots get a natural spline
+        rest[1] = 1.5 * (slope[1] - slope[0]) / (gap[0] + gap[1])
+        return
+    for k in range(last - 2):
+        scale = 1 / below[k + 1]
+        rest[k + 1] *= scale
+        ratio[k + 1] *= scale
+
+    k = last - 2  # the last two pieces are one cubic
+    g0, g1 = gap[k + 1], gap[k]
+    turn = 3 * (slope[k + 1] - slope[k]) * g1 / (g0 + g1)
+    bend = (turn - (g1 - g0) * rest[k]) / (g0 + 2 * g1 - (g1 - g0) * ratio[k])
+    rest[k + 1] = bend
+    rest[k + 2] = bend + (bend - (rest[k] - ratio[k] * bend)) * g0 / g1
 
 
 @_kernel
 def _draw_spline(
-    t: np.ndarray,
-    y: np.ndarray,
-    inverses: np.ndarray,
-    system: np.ndarray,
-    out: np.ndarray,
-    origin: int,
+    t: np.ndarray, y: np.ndarray, system: np.ndarray, out: np.ndarray, origin: int
 ) -> None:
     """From right to left, find each bend and write its piece to `out`, with time 0 at `origin`."""
-    right_bend = system[len(t) - 1, 0]
+    gap, inverse, slope = system[_GAP], system[_INVERSE], system[_SLOPE]
+    rest, ratio = system[_REST], system[_RATIO]
+    right_bend = rest[len(t) - 1]
     for back in range(1, len(t)):
         left, right = np.uintp(len(t) - back - 1), np.uintp(len(t) - back)
-        left_bend = system[left, 0] - system[left, 1] * right_bend
+        left_bend = rest[left] - ratio[left] * right_bend
         if left == 1 and len(t) > 3:  # the first two pieces are one cubic
-            system[0, 0] = left_bend + (left_bend - right_bend) * (t[1] - t[0]) / (t[2] - t[1])
-        gap = t[right] - t[left]
+            rest[0] = left_bend + (left_bend - right_bend) * gap[0] / gap[1]
         third = (right_bend - left_bend) * (1 / 3)
-        linear = system[left, 2] + gap * (right_bend - third)
-        cubic = (third * inverses[np.uintp(gap)], right_bend, linear, y[right])
+        linear = slope[left] + gap[left] * (right_bend - third)
+        cubic = (third * inverse[left], right_bend, linear, y[right])
         # What is written to the left of this piece, the next one overwrites.
         address = np.intp(out.ctypes.data) + 8 * (origin + t[right] + 1 - _LANES)
         _write_cubic(address, 0.0, cubic)
         done = _LANES
-        while done < gap:
+        while done < t[right] - t[left]:
             _write_cubic(address - 8 * done, -float(done), cubic)
             done += _LANES
         right_bend = left_bend
@@ -315,22 +350,38 @@ def _vector_cubic(typing: Any, address: Any, end: Any, coefficients: Any) -> Any
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         address, end, coefficients = arguments
-        vector = ir.VectorType(ir.DoubleType(), _LANES)
-
-        def repeated(value: Any) -> Any:
-            lanes = builder.insert_element(vector(None), value, ir.IntType(32)(0))
-            return builder.shuffle_vector(lanes, lanes, ir.VectorType(ir.IntType(32), _LANES)(None))
-
-        s = builder.fadd(repeated(end), vector([float(i) for i in range(1 - _LANES, 1)]))
-        value, *others = (repeated(builder.extract_value(coefficients, k)) for k in range(4))
+        ends = _repeated(builder, end)
+        s = builder.fadd(ends, ends.type([float(i) for i in range(1 - _LANES, 1)]))
+        parts = (builder.extract_value(coefficients, k) for k in range(4))
+        value, *others = (_repeated(builder, part) for part in parts)
         for other in others:
             value = builder.fadd(builder.fmul(value, s), other)
-        builder.store(value, builder.inttoptr(address, vector.as_pointer()), align=8)
+        builder.store(value, builder.inttoptr(address, value.type.as_pointer()), align=8)
 
     return numba.void(address, end, coefficients), emit
 
 
+def _vector_sum(typing: Any, address: Any, start: Any, offsets: Any) -> Any:
+    """Write `start` plus each of the eight bytes of `offsets`, as int32 from `address` on."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        address, start, offsets = arguments
+        starts = _repeated(builder, start)
+        offsets = builder.bitcast(offsets, ir.VectorType(ir.IntType(8), _LANES))
+        value = builder.add(starts, builder.zext(offsets, starts.type))
+        builder.store(value, builder.inttoptr(address, value.type.as_pointer()), align=4)
+
+    return numba.void(address, numba.int32, offsets), emit
+
+
+def _repeated(builder: Any, value: Any) -> Any:
+    vector, index = ir.VectorType(value.type, _LANES), ir.IntType(32)
+    lanes = builder.insert_element(vector(None), value, index(0))
+    return builder.shuffle_vector(lanes, lanes, ir.VectorType(index, _LANES)(None))
+
+
 _write_cubic: Any = intrinsic(_vector_cubic)
+_write_sum: Any = intrinsic(_vector_sum)
 
 
 @_kernel
