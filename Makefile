@@ -3,7 +3,9 @@ export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
 .PHONY: run test test-slow test-all lint bench
 
+# The EMD compiles in the background, while the first stages leave a core idle.
 run: .venv/installed
+	@.venv/bin/python -c 'import bearing_rul; bearing_rul.decompose([0.0])' &
 	@.venv/bin/python -m bearing_rul.runtime.git
 	.venv/bin/python -m dvc repro
 	@.venv/bin/bearing-rul results --format table
@@ -31,6 +33,7 @@ bench: run
 	.venv/bin/python benchmarks/training_speed.py
 	.venv/bin/python benchmarks/scale.py
 	.venv/bin/python benchmarks/general_speed.py
+	.venv/bin/python benchmarks/whole_runs.py .
 
 .venv/installed: requirements.lock pyproject.toml
 	@"$(PYTHON)" -c 'import sys; sys.exit("needs Python 3.11 or later: make PYTHON=python3.11" if sys.version_info < (3, 11) else 0)'

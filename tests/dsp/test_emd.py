@@ -92,6 +92,13 @@ def test_takes_any_layout_and_leaves_its_input_alone():
         np.testing.assert_array_equal(decompose(same), expected)
 
 
+def test_a_large_result_is_the_same_and_can_be_written_to():
+    signals = np.random.default_rng(0).normal(size=(80, 1000))
+    components = decompose(signals)
+    assert components.nbytes > 2**22 and components.flags.writeable
+    assert np.array_equal(components, [decompose(signal) for signal in signals])
+
+
 def test_no_signals_give_no_components():
     assert decompose(np.empty((0, 100)), 4).shape == (0, 5, 100)
 

@@ -8,6 +8,8 @@ The kernels share one file because numba's cache misses an edit to a callee in a
 with `np.uintp` in hot loops, which spares numba's test for a negative index.
 """
 
+import math
+import mmap
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
@@ -38,6 +40,7 @@ _MOST_CHANNELS = 16  # an array that is narrower, and tall, has its signals in c
 _MIRRORED = 2  # knots added to each envelope at each end
 _LANES = 8  # samples of a cubic that are computed at once
 _BLOCK_SAMPLES = 2**15  # a thread's share at a time
+_HUGE_BYTES = 2**22  # from this size on, NumPy asks for huge pages
 # The rows of a spline's system. The first three are of the piece to the right of each knot.
 _GAP, _INVERSE, _SLOPE, _REST, _RATIO, _BELOW = range(6)
 Equation = tuple[float, float, float]  # rest, ratio, below
@@ -72,9 +75,17 @@ def decompose(signals: ArrayLike, max_imfs: int = 6) -> np.ndarray:
         raise InputError(f"signals must lie in rows, got the shape {rows.shape}: transpose it")
     if not isinstance(max_imfs, int | np.integer) or not 1 <= max_imfs <= IMF_LIMIT:
         raise InputError(f"max_imfs must be a whole number from 1 to {IMF_LIMIT}, got {max_imfs!r}")
-    components = np.empty((len(rows), int(max_imfs) + 1, rows.shape[1]))
+    components = _empty(len(rows), int(max_imfs) + 1, rows.shape[1])
     fill_in_threads(decompose_into, rows, components)
     return components[0] if np.ndim(signals) == 1 else components
+
+
+def _empty(*shape: int) -> np.ndarray:
+    """In ordinary pages. A virtual machine can take as long to supply huge ones as the sifting."""
+    size = 8 * math.prod(shape)
+    if size < _HUGE_BYTES:
+        return np.empty(shape)
+    return np.frombuffer(mmap.mmap(-1, size, access=mmap.ACCESS_COPY)).reshape(shape)
 
 
 def checked_signals(signals: ArrayLike) -> np.ndarray:
