@@ -19,7 +19,7 @@ from bearing_rul.core.settings import parse
 from bearing_rul.dsp.resample import conform
 from bearing_rul.features.extraction import extract_features, features_of_channels
 from bearing_rul.features.kinds import feature_kind
-from bearing_rul.models.contract import GivesStates, IgnoresAge, JudgesOwnPast
+from bearing_rul.models.contract import GivesStates, IgnoresAge, JudgesOwnPast, KnowsConditions
 from bearing_rul.models.registry import MODELS, restore
 from bearing_rul.models.saved import BUILT_IN, ModelCard, SavedModel
 from bearing_rul.models.vetting import Vetting
@@ -103,6 +103,7 @@ class Predictor:
         self, table: FeatureTable, bands: FeatureTable, *, horizon_s: float | None = None
     ) -> pd.DataFrame:
         """The rows for what `features` gave. Each event starts the model afresh."""
+        self._check_condition(table)
         parts = [self._spell(table[rows], bands[rows], horizon_s) for rows in table.spells()]
         return pd.concat(parts, ignore_index=True)
 
@@ -156,6 +157,15 @@ class Predictor:
             raise InputError(
                 f"{channels[0].name}: no unit is stated, so {self.card.variant} cannot judge its"
                 " levels; give --unit (`unit` in a fleet file or in Python)"
+            )
+
+    def _check_condition(self, table: FeatureTable) -> None:
+        known = self.model.conditions if isinstance(self.model, KnowsConditions) else []
+        if known and table.condition not in ("", *known):
+            raise InputError(
+                f"{table.name}: {self.card.variant} has seen no failure in the condition"
+                f" {table.condition!r}. Give one of {', '.join(known)}, or an empty condition for"
+                " all of them together"
             )
 
     def with_states(self, wish: str) -> GivesStates:

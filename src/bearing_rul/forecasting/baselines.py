@@ -10,7 +10,7 @@ from bearing_rul.core.quantiles import LEVELS, rul_columns
 from bearing_rul.core.recording import FeatureTable
 from bearing_rul.core.settings import Settings
 from bearing_rul.forecasting.lifetimes import LawOptions, LifetimeLaw
-from bearing_rul.models.contract import Columns, IgnoresAge
+from bearing_rul.models.contract import Columns, IgnoresAge, KnowsConditions
 from bearing_rul.models.state import State, flatten, unflatten
 
 
@@ -59,7 +59,7 @@ class AgeOnly:
         return {"rul_fraction": (share * weights / 2).sum(axis=1), **hours}
 
 
-class MedianLife:
+class MedianLife(KnowsConditions):
     """A bearing lasts as long as the median failure in its operating condition.
 
     In a condition that is unknown or that had no failure, it is the median of all failures.
@@ -79,6 +79,10 @@ class MedianLife:
             lives_s = [one.life_s for one in failed if condition in ("", one.condition)]
             state[f"life_s.{condition}"] = np.asarray(np.median(lives_s))
         return cls(options, state)
+
+    @property
+    def conditions(self) -> list[str]:
+        return sorted({key.removeprefix("life_s.") for key in self.state} - {""})
 
     def predict(self, table: FeatureTable) -> Columns:
         life_s = self.state.get(f"life_s.{table.condition}", self.state["life_s."])

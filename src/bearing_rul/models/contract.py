@@ -42,6 +42,15 @@ class IgnoresAge:
     """A kind whose predictions are the same at any age, so that none need be given."""
 
 
+class KnowsConditions(ABC):
+    """A kind whose predictions depend on the operating condition."""
+
+    @property
+    @abstractmethod
+    def conditions(self) -> list[str]:
+        """Those that it has learned."""
+
+
 class Neural(IgnoresAge):
     """A kind that the training loop fits. `Network` is one; this base needs no torch."""
 
