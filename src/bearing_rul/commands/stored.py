@@ -13,9 +13,8 @@ from bearing_rul.core.settings import parse
 from bearing_rul.core.tables import read_csv
 from bearing_rul.evaluation.facts import RunFacts
 from bearing_rul.evaluation.scores import SCORES
+from bearing_rul.evaluation.summaries import FIT
 from bearing_rul.reports.cells import PROTOCOLS
-
-FIT = ["protocol", "variant", "bearing", "seed"]
 
 
 def read_results(folder: Path | None) -> tuple[RunFacts, pd.DataFrame]:

@@ -11,10 +11,11 @@ from pydantic import BaseModel
 from bearing_rul.core.baselines import RIGS
 from bearing_rul.core.tables import read_csv
 from bearing_rul.evaluation import rigs
+from bearing_rul.evaluation.facts import RunFacts
+from bearing_rul.evaluation.summaries import FIT
 
 RUN, PER_BEARING, FORECAST, RIG_SCORES = "run.json", "per_bearing.csv", "forecast.csv", "rigs.csv"
 FILES = (RUN, PER_BEARING, FORECAST, RIG_SCORES)
-KEYS = ["protocol", "variant", "bearing", "seed"]
 BEARINGS = "bearings"  # the name of a change in those that a protocol scores
 
 
@@ -23,16 +24,9 @@ class _Life(BaseModel):
     life_s: float
 
 
-class Record(BaseModel):
-    """run.json. The defaults are what a run meant before it had these keys."""
+class Record(RunFacts):
+    """run.json."""
 
-    dataset: str
-    score_on: str | None = None
-    simulated: bool
-    budget: str
-    label: str = "linear"
-    channel: str
-    channels: tuple[str, ...] = ()
     variants: tuple[str, ...]
     bearings: tuple[_Life, ...]
 
@@ -43,7 +37,7 @@ class Record(BaseModel):
             "dataset": " to ".join(filter(None, [self.dataset, self.score_on])),
             "budget": self.budget,
             "label": self.label,
-            "channels": ", ".join(self.channels or [self.channel]),
+            "channels": ", ".join(self.all_channels),
         }
 
 
@@ -55,7 +49,7 @@ class Change(NamedTuple):
 
 class Run(NamedTuple):
     record: Record
-    scores: pd.DataFrame  # KEYS, measure and value
+    scores: pd.DataFrame  # FIT, measure and value
 
     @classmethod
     def read(cls, folder: Path) -> Self:
@@ -87,7 +81,7 @@ def _rigs(path: Path) -> pd.DataFrame:
 
 
 def _long(table: pd.DataFrame, measures: list[str]) -> pd.DataFrame:
-    return table.melt(KEYS, measures, "measure").dropna().astype({"value": float})
+    return table.melt(FIT, measures, "measure").dropna().astype({"value": float})
 
 
 def is_rig(protocol: str) -> bool:
@@ -128,5 +122,5 @@ def new_twins(before: pd.DataFrame, after: pd.DataFrame) -> list[list[str]]:
 
 
 def _errors(scores: pd.DataFrame) -> dict[str, tuple[float, ...]]:
-    rows = scores[scores["measure"] == "rmse"].sort_values(KEYS)
+    rows = scores[scores["measure"] == "rmse"].sort_values(FIT)
     return {str(variant): tuple(own) for variant, own in rows.groupby("variant")["value"]}

@@ -10,10 +10,8 @@ from bearing_rul.reports.blocks import Block, Table
 from bearing_rul.reports.cells import cell, interval, table
 
 METHOD = (
-    "A gain is the share of the other variant's error that the paper's model saves. A claim holds "
-    "when its whole 95 % interval clears the bar: no gain for the direction, and nearly the "
-    "printed figure for the size. One seed gives no verdict, and nor does a run at other settings "
-    "than the paper's. docs/claims.md has the method."
+    "A gain is the share of the other variant's error that the paper's model saves. "
+    "docs/claims.md has the rule for the verdicts."
 )
 
 
