@@ -109,6 +109,8 @@ def test_every_stage_lists_the_params_that_it_reads(full_project, tmp_path, monk
         code = import_module(f"bearing_rul.stages.{module}")
         if "Params" not in vars(code) or module == "inputs":  # which always runs
             continue
+        if any(dep["path"] == "params.yaml" for dep in stage["deps"]):
+            continue
         read.clear()
         for flag in Path("data/needed").rglob("*"):
             if flag.is_file():

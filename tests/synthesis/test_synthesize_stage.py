@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -11,6 +12,7 @@ from bearing_rul.core import project
 from bearing_rul.core.bearing import Bearing, Catalog
 from bearing_rul.core.files import write_json
 from bearing_rul.core.recording import Recording
+from bearing_rul.runtime.parallel import ONE_THREAD
 from bearing_rul.stages import synthesize
 from bearing_rul.synthesis.generator import Generator
 from bearing_rul.synthesis.subsample import Subsample, kept_rows
@@ -29,7 +31,9 @@ def make_project(fraction):
         recording.save(project.bearing_file(project.RECORDINGS, name))
         failed = name != "running"
         bearings.append(Bearing(name=name, failed=failed, life_s=10 * count, interval_s=10))
-    catalog = Catalog(dataset="custom", simulated=True, channel="1", bearings=bearings)
+    catalog = Catalog(
+        dataset="custom", simulated=True, channel="1", channels=["1"], bearings=bearings
+    )
     write_json(project.CATALOG, catalog.model_dump())
     params = {
         "budget": "quick",
@@ -51,7 +55,7 @@ def outputs():
 @pytest.fixture(autouse=True)
 def folder_of_its_own(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(synthesize, "in_parallel", lambda work, jobs, _: map(work, jobs))
+    monkeypatch.setattr(synthesize, "in_parallel", lambda work, jobs, _, **__: map(work, jobs))
 
 
 def test_kept_snapshots_stay_real_and_the_others_are_generated():
@@ -86,16 +90,17 @@ def test_keeping_everything_leaves_nothing_to_judge():
 
 
 @pytest.mark.slow
-def test_any_number_of_workers_gives_the_same_bytes_and_the_parent_loads_no_torch(monkeypatch):
+def test_any_number_of_workers_gives_the_same_bytes_forked_or_not():
     make_project(0.15)
     script = (
         "import sys, bearing_rul.stages.synthesize as s; s.main(); print('torch' in sys.modules)"
     )
     runs = []
-    for workers, loads_torch in (("1", "True"), ("2", "False")):  # one worker is the parent itself
-        monkeypatch.setenv("BEARING_RUL_WORKERS", workers)
-        printed = subprocess.check_output([sys.executable, "-c", script], text=True)
-        assert printed.strip() == loads_torch
+    # One worker is the parent itself. It forks others only if its libraries have one thread.
+    for workers, threads, loads_torch in (("1", "1", True), ("2", "2", False), ("2", "1", True)):
+        env = os.environ | ONE_THREAD | {"BEARING_RUL_WORKERS": workers, "MKL_NUM_THREADS": threads}
+        printed = subprocess.check_output([sys.executable, "-c", script], text=True, env=env)
+        assert printed.strip() == str(loads_torch)
         runs.append(outputs())
     assert len(runs[0]) == 6
-    assert runs[0] == runs[1]
+    assert runs[0] == runs[1] == runs[2]

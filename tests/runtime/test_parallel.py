@@ -1,0 +1,29 @@
+import os
+import subprocess
+import sys
+
+import pytest
+
+from bearing_rul.runtime.parallel import ONE_THREAD
+
+SCRIPT = """
+import os, sys, threading
+from bearing_rul.runtime.parallel import in_parallel
+
+def look(job):
+    return "colorsys" in sys.modules, os.environ["OPENBLAS_NUM_THREADS"]
+
+if sys.argv[1] == "a thread":
+    threading.Thread(target=threading.Event().wait, daemon=True).start()
+print(set(in_parallel(look, range(5), 5, imports=["colorsys"])))
+"""
+
+
+@pytest.mark.parametrize("obstacle", ["none", "a thread", "threads in the libraries"])
+def test_workers_share_the_imports_only_where_a_fork_is_safe(obstacle):
+    env = os.environ | ONE_THREAD | {"BEARING_RUL_WORKERS": "2"}
+    if obstacle == "threads in the libraries":
+        env["OPENBLAS_NUM_THREADS"] = "2"
+    printed = subprocess.check_output([sys.executable, "-c", SCRIPT, obstacle], env=env, text=True)
+    shared = obstacle == "none" and sys.platform == "linux"
+    assert printed == f"{{({shared}, '1')}}\n"
