@@ -90,14 +90,24 @@ def compare(snapshots: np.ndarray) -> str:
     )
 
 
+def growth(rng: np.random.Generator) -> None:
+    """The siftings of an IMF grow with the length, up to their bound."""
+    for power in range(11, 22, 3):
+        cpu_s, _ = seconds(ours, rng.normal(size=(max(2 ** (17 - power), 1), 2**power)), 1)
+        print(f"noise of 2^{power} samples: {1e6 * cpu_s / max(2**17, 2**power):.2f} µs a sample")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--snapshots", type=int, default=1000, help="of 2,560 samples")
     parser.add_argument("--long-snapshots", type=int, default=30, help="of 32,768 samples")
+    parser.add_argument("--growth", action="store_true", help="time long signals instead")
     arguments = parser.parse_args()
     warnings.filterwarnings("ignore", module="emd")
     rng = np.random.default_rng(0)
     compare(simulated_snapshots(2, 256, rng))  # imports and compilation are not timed
+    if arguments.growth:
+        return growth(rng)
     for dataset, count in (("phm2012", arguments.snapshots), ("xjtu_sy", arguments.long_snapshots)):
         if count < 1:
             continue

@@ -1,5 +1,7 @@
 """What the benchmarks run on: real bearings under BEARING_RUL_DATA, or else simulated ones."""
 
+import os
+import subprocess
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -29,3 +31,12 @@ def timed(work: Callable[..., T], *arguments: object) -> tuple[float, T]:
     start = time.perf_counter()
     result = work(*arguments)
     return time.perf_counter() - start, result
+
+
+def run(*command: object, folder: Path = Path(), **variables: str) -> float:
+    """A command's elapsed seconds, with Python's usual cache of bytecode."""
+    words, env = [str(word) for word in command], os.environ | variables
+    env.pop("PYTHONDONTWRITEBYTECODE", None)
+    return timed(
+        lambda: subprocess.run(words, cwd=folder, env=env, check=True, capture_output=True)
+    )[0]

@@ -1,12 +1,10 @@
 """Every command, Python call and stage, at a usual size and at ten times it. Input is SIMULATED.
 
-Run it in a project after `dvc repro`. A command's time is that of a new process, imports included;
-a Python call's is that of a second call in one process.
+Run it in a project after `dvc repro`. A command's time is the median of three new processes,
+imports included; a Python call's is that of a second call in one process.
 """
 
-import os
 import shutil
-import subprocess
 import sys
 import tempfile
 import warnings
@@ -14,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import yaml
-from inputs import timed
+from inputs import run, timed
 
 import bearing_rul
 from bearing_rul.core.baselines import BASELINES
@@ -28,20 +26,11 @@ STAGES += ["synthesize", *(f"train {name}" for name in BASELINES), "train cbam_c
 STAGES += ["train transformer_full", "train forecaster", "rigs", "evaluate", "report"]
 
 
-def run(*command: object, folder: Path = Path(), **variables: str) -> float:
-    def call() -> None:
-        words = [str(word) for word in command]
-        subprocess.run(
-            words, cwd=folder, env=os.environ | variables, check=True, capture_output=True
-        )
-
-    return timed(call)[0]
-
-
 def commands(folder: Path) -> dict[str, float]:
     fleet = folder.with_suffix(".yaml")
     fleet.write_text(f"bearings: [{{name: {folder.name}, status: running}}]")
     lines = {
+        "predict": ["predict", folder],
         "features": ["features", folder],
         "features --kind fft": ["features", folder, "--kind", "fft"],
         "diagnose": ["diagnose", folder, *FEMTO],
@@ -49,13 +38,21 @@ def commands(folder: Path) -> dict[str, float]:
     }
     for variant in ("forecaster", "cbam_cnn_lstm", "lsgan_transformer"):
         lines[f"predict {variant}"] = ["predict", f"models/{variant}", folder]
-    return {f"bearing-rul {name}": run("bearing-rul", *line) for name, line in lines.items()}
+    commands = {f"bearing-rul {name}": ["bearing-rul", *line] for name, line in lines.items()}
+    commands["import numpy, scipy, pandas"] = [sys.executable, "-c", "import numpy, scipy, pandas"]
+    rounds = []
+    for cache in range(3):  # the commands take turns, so that a change in the load hits all
+        variables = {"BEARING_RUL_CACHE": f"{folder}{cache}", "BEARING_RUL_STATE": f"{folder}state"}
+        rounds.append([run(*words, **variables) for words in commands.values()])
+    return dict(zip(commands, np.median(rounds, axis=0), strict=True))
 
 
 def calls(folder: Path) -> dict[str, float]:
     recording = bearing_rul.read_recording(folder)
     work = {
         "read_recording": lambda: bearing_rul.read_recording(folder),
+        "predict": lambda: bearing_rul.load_model().predict(recording),
+        "diagnose": lambda: bearing_rul.diagnose(recording, rpm=1800, geometry=FEMTO[-1]),
         "decompose": lambda: bearing_rul.decompose(recording.snapshots).shape,
     }
     for variant in ("forecaster", "cbam_cnn_lstm", "lsgan_transformer"):
@@ -97,8 +94,7 @@ def monitor() -> None:
 def main(scratch: Path) -> None:
     warnings.simplefilter("ignore")
     run("dvc", "repro")
-    print(f"dvc repro with nothing to do: {min(run('dvc', 'repro') for _ in range(3)):.1f} s")
-    for line in (["--help"], ["results"], ["track"], ["init", scratch / "new"]):
+    for line in (["--help"], ["results"], ["init", scratch / "new"]):
         print(f"bearing-rul {line[0]}: {run('bearing-rul', *line):.2f} s")
     monitor()
     columns = []
