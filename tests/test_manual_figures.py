@@ -74,6 +74,8 @@ def test_the_forecasters_page():
 
     tested = {"rmse": table("per_bearing"), "pinball": table("pinball")}
     means = table("forecast_summary").set_index("variant")
+    withheld = f"withheld on {100 * means['withheld']['forecaster']:.0f} % of"
+    assert withheld in (ROOT / "docs/forecaster.md").read_text()
     measures = ["rmse", "rmse", "pinball", "coverage", "timely", "early", "median_lead_s"]
     shown = rows_of("docs/forecaster.md", "Measure")
     for measure, (_, own, against, gain) in zip(measures, shown, strict=True):
@@ -106,3 +108,24 @@ def test_the_claims_page_has_each_claim_on_a_papers_own_bearings():
         verdicts = [cell(row.direction, ""), cell(row.size, "")]
         expected.append([f"{row.claim}, {measure.upper()}", *figures, *verdicts])
     assert rows_of("docs/claims.md", "Claim") == expected
+
+
+def test_the_built_in_models_page():
+    scores = pd.read_csv(ROOT / "metrics/rigs.csv")
+    rows = rows_of("docs/general.md", r"\| PHM2012")
+    assert len(rows) == 7
+    for name, *cells in rows:
+        score, variant = re.findall(r"`(\w+)`", name)
+        measured = scores.loc[scores["variant"] == variant, score].tolist()
+        assert list(map(float, cells)) == pytest.approx(measured, abs=6e-4)
+
+
+def test_the_synthesis_page():
+    tables = [results("phm2012-standard", name) for name in ("fidelity", "impacts")]
+    means = pd.concat([table.groupby("source").mean(numeric_only=True) for table in tables], axis=1)
+    measures = ["wasserstein", "spectrum_db", "rms_correlation", "kurtosis", "kurtosis_p90"]
+    measures += ["crest_factor", "training_similarity"]
+    for source, *cells in rows_of("docs/synthesis.md", "Source"):
+        for measure, text in zip(measures, cells, strict=True):
+            digits = len(text.partition(".")[2])
+            assert text == cell(means.loc[source.strip("`"), measure], f".{digits}f")

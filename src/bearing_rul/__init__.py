@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from bearing_rul.prediction import load_model
     from bearing_rul.reading.reader import read_recording
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["decompose", "diagnose", "load_dataset", "load_model", "read_bearing", "read_recording"]
 _IMPORTED_AT = time.time()  # a logged model refuses code that was edited since
 
