@@ -15,7 +15,8 @@ PAGES = {path.stem: path for path in [ROOT / "README.md", *sorted(ROOT.glob("doc
 COLUMNS = 120
 # What may differ from the shown output: a line of dots stands for any lines.
 _FREE = r"(?P<dots>^\.\.\.$\s*)|(?P<space>\s+)|(?P<date>20[2-9]\d-\d\d-\d\d[ _]\d\d[-:]\d\d)"
-_PARTS = re.compile(rf"{_FREE}|(?P<number>\d+(\.\d+)?)|.", re.M)
+_COMMIT = r"\([0-9a-f]{7}\)"
+_PARTS = re.compile(rf"{_FREE}|(?P<commit>{_COMMIT})|(?P<number>\d+(\.\d+)?)|.", re.M)
 
 
 def blocks(page, language):
@@ -52,6 +53,8 @@ def check(printed, shown, *, figures=True):
             pattern += r".*?"
         elif part["space"]:
             pattern += r"\s+"
+        elif part["commit"]:
+            pattern += _COMMIT
         elif part["date"] or (part["number"] and not figures):
             pattern += re.sub(r"\d+(\.\d+)?", r"[\\d.]+", part[0])
         elif part["number"] and "." in part[0]:

@@ -208,7 +208,7 @@ class Monitor:
         recording = Recording("the monitored bearing", self._sample_rate_hz, *keys, samples[None])
         with np.errstate(all="ignore"):  # the samples may prove unusable
             table, _ = self._predictor.features(recording)
-        table = replace(table, quality=np.array([self._inspect(samples)]))
+        table = replace(table, quality=np.array([self._inspect(samples, age_s)]))
         self._count, self._age_s = self._count + 1, age_s
         if self._inspect.standstill.started:
             self._start_afresh()

@@ -80,6 +80,26 @@ def test_a_recording_that_starts_at_rest_is_healthy_live_too(tmp_path, predict):
 
 
 @pytest.mark.parametrize(
+    ("readings", "hours_apart", "rpm", "state"),
+    [
+        (100, 1, None, "healthy"),
+        (10, 24, None, "healthy"),
+        (300, 1, None, "alarm"),
+        (9, 720, None, "alarm"),
+        (15, 1, 1480, "alarm"),
+    ],
+)
+def test_a_quiet_opening_is_no_rest_if_it_was_long_or_the_shaft_turned(
+    tmp_path, predict, readings, hours_apart, rpm, state
+):
+    rms_g = np.array([0.03] * readings + [0.3] * 12)
+    rms_g *= np.random.default_rng(0).normal(1, 0.02, len(rms_g))
+    table = pd.DataFrame({"age_s": np.arange(len(rms_g)) * hours_apart * HOUR, "rms_g": rms_g})
+    (table.assign(rpm=rpm) if rpm else table).to_csv(tmp_path / "trend.csv", index=False)
+    assert predict(tmp_path / "trend.csv")["state"].iloc[-1] == state
+
+
+@pytest.mark.parametrize(
     ("after", "impulsive_from"),
     [([0.35] * 5, 15), ([0.1] * 5, None), ([0.06, 0.2, 0.3, 0.3], None)],
 )

@@ -43,6 +43,12 @@ def test_each_history_gets_its_advice_and_its_reason(rms, advice, reason):
     assert bearing.advice == advice and reason in words.reason(bearing)
 
 
+def test_a_start_from_rest_is_told_as_it_may_have_been_a_rise():
+    started = assessed(SOUND, columns={"event": [""] * 10 + ["started"] + [""] * 19})
+    told = [any("machine at rest" in flag for flag in b.flags) for b in (started, assessed(SOUND))]
+    assert told == [True, False]
+
+
 def test_a_row_tells_since_when_and_by_when():
     found = survey(rising(0.6))
     rows, bearing = found.rows, assess(found, as_of=NOW, horizon_s=None)

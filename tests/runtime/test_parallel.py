@@ -9,13 +9,16 @@ from bearing_rul.runtime.parallel import ONE_THREAD
 SCRIPT = """
 import os, sys, threading
 from bearing_rul.runtime.parallel import in_parallel
+from bearing_rul.runtime.progress import progress
 
 def look(job):
     return "colorsys" in sys.modules, os.environ["OPENBLAS_NUM_THREADS"]
 
 if sys.argv[1] == "a thread":
     threading.Thread(target=threading.Event().wait, daemon=True).start()
-print(set(in_parallel(look, range(5), 5, imports=["colorsys"])))
+results = progress(in_parallel(look, range(5), 5, imports=["colorsys"]), "a bar")
+assert threading.active_count() == 1 + (sys.argv[1] == "a thread")
+print(set(results))
 """
 
 

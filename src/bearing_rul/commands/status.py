@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from bearing_rul.core import project
 from bearing_rul.core.errors import InputError
 from bearing_rul.core.files import read_json
-from bearing_rul.core.params import Params
+from bearing_rul.core.params import FILE, Params
 from bearing_rul.runtime.fingerprint import library_versions
 from bearing_rul.stages.inputs import current_manifest
 
@@ -29,7 +29,9 @@ def changes(up_to: str | None = None) -> list[Change]:
     if result.returncode:
         raise InputError(f"dvc status failed: {' '.join(result.stderr.split())}")
     stale = json.loads(result.stdout)
-    return [change for stage in stale for entry in stale[stage] for change in _read(stage, entry)]
+    found = [change for stage in stale for entry in stale[stage] for change in _read(stage, entry)]
+    # `check` follows even a comment. The stages that a value shapes list it themselves.
+    return [change for change in found if change != Change("check", FILE)]
 
 
 def _read(stage: str, entry: Any) -> Iterator[Change]:

@@ -16,10 +16,8 @@ from bearing_rul.forecasting.time_left import Prior, TimeLeft, TimeLeftOptions, 
 from bearing_rul.models.contract import Columns, JudgesOwnPast
 from bearing_rul.models.state import State, flatten, unflatten
 
-NO_WEAR = (
-    "no sign of wear, so no hours yet: a rated life, or the life of a failed bearing of its "
-    "class, would give them"
-)
+WHAT_GIVES_HOURS = "a rated life, or the life of a failed bearing of its class,"
+NO_WEAR = f"no sign of wear, so no hours yet: {WHAT_GIVES_HOURS} would give them"
 BURSTS = "it has read far louder than usual, but not for long enough to give hours"
 FIRST = "one reading has no past to be judged against"
 

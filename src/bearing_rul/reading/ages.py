@@ -3,7 +3,6 @@
 import math
 import statistics
 from bisect import bisect_left
-from copy import copy
 from datetime import datetime
 from itertools import pairwise
 from typing import NamedTuple
@@ -204,15 +203,19 @@ class HourMeter:
 
     def if_running(self, elapsed_s: float) -> float:
         """The age that `advance` would give a running snapshot."""
-        return copy(self).advance(elapsed_s, stopped=False)
+        return self._offset_at(elapsed_s) + elapsed_s
 
     def advance(self, elapsed_s: float, *, stopped: bool) -> float:
         if stopped:
             self._stop = (self._stop[0] if self._stop else elapsed_s, elapsed_s)
             return math.nan if math.isnan(elapsed_s) else self.age_s
-        if self._stop:
-            before_s = 0 if self._last_running_s is None else self._stop[0] - self._last_running_s
-            self._offset_s = self.age_s + min(before_s, elapsed_s - self._stop[1]) - elapsed_s
+        self._offset_s = self._offset_at(elapsed_s)
         self.age_s = self._offset_s + elapsed_s
         self._last_running_s, self._stop = elapsed_s, None
         return self.age_s
+
+    def _offset_at(self, elapsed_s: float) -> float:
+        if not self._stop:
+            return self._offset_s
+        before_s = 0 if self._last_running_s is None else self._stop[0] - self._last_running_s
+        return self.age_s + min(before_s, elapsed_s - self._stop[1]) - elapsed_s

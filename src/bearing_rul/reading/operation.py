@@ -24,7 +24,9 @@ class Operation:
         self, series: Series, calendar: Calendar, options: ReadOptions, *, in_g: bool = True
     ) -> None:
         self._series, self._calendar, self._options = series, calendar, options
-        self._standstill = Standstill(options.stopped_below_g, in_g=in_g)
+        self._standstill = Standstill(
+            options.stopped_below_g, in_g=in_g, never_stops=options.never_stops
+        )
         self._meter = HourMeter(options.start_age_s)  # it runs on when a bearing is changed
         self._row, self._fitted_s = 0, 0.0
         timed = [event for event in options.events if isinstance(event.when, float)]
@@ -55,9 +57,8 @@ class Operation:
         self._row += 1
         if event:
             self._standstill.new_level()
-        if self._options.never_stops:
-            look = look._replace(turning=True)
-        quality = "stopped" if in_stop else self._standstill.judge(look)
+        running_s = self._meter.if_running(elapsed_s)
+        quality = "stopped" if in_stop else self._standstill.judge(look, running_s)
         meter_s = self._meter.age_s
         if not in_stop:
             meter_s = self._meter.advance(elapsed_s, stopped=quality == "stopped")

@@ -60,12 +60,13 @@ class ServedModel:
             limits = f"from {MIN_RATE_HZ} to {MAX_RATE_HZ:g}"
             raise InputError(f"sample_rate_hz must be {limits}, got {rate_hz}")
         rate_hz = rate_hz or card.sample_rate_hz or np.nan
-        quality, event = _inspected(snapshots, rate_hz)
+        age_s = self._ages(given.get("age_s"), count)
+        quality, event = _inspected(snapshots, age_s, rate_hz)
         return Recording(
             name="the request",
             sample_rate_hz=rate_hz,
             number=np.arange(1, count + 1),
-            age_s=self._ages(given.get("age_s"), count),
+            age_s=age_s,
             quality=quality,
             event=event,
             condition=plain_name(given.get("condition", "")),
@@ -86,10 +87,12 @@ class ServedModel:
         return age_s
 
 
-def _inspected(snapshots: np.ndarray, rate_hz: float) -> tuple[np.ndarray, np.ndarray]:
+def _inspected(
+    snapshots: np.ndarray, age_s: np.ndarray, rate_hz: float
+) -> tuple[np.ndarray, np.ndarray]:
     """Each snapshot's quality and event. A model starts afresh after a start from rest."""
     inspect, quality, event = Inspector(sample_rate_hz=rate_hz), [], []
-    for snapshot in snapshots:
-        quality.append(inspect(snapshot))
+    for snapshot, age in zip(snapshots, age_s, strict=True):
+        quality.append(inspect(snapshot, age))
         event.append(STARTED if inspect.standstill.started else "")
     return np.array(quality), np.array(event)

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from bearing_rul.forecasting.general import NO_WEAR, WHAT_GIVES_HOURS
 from bearing_rul.models.vetting import is_unfamiliar
 from bearing_rul.reports.fleet import doubts, steps
 from bearing_rul.reports.fleet.assessment import (
@@ -81,6 +82,8 @@ def _read_forecast(result: Assessment, last: pd.Series) -> None:
         result.flags.append("No time is given: the forecast needs a rise of the overall level.")
     elif not last["note"]:
         result.forecast = {name: last[name] for name in FORECAST if not pd.isna(last[name])}
+    elif last["note"] == NO_WEAR:  # which its reason says too
+        result.flags.append(f"No time is given yet: {WHAT_GIVES_HOURS} would give one.")
     elif last["state"] != "unknown":
         result.flags.append(f"No time is given: {last['note']}.")
 

@@ -5,7 +5,7 @@ from datetime import date, datetime
 import numpy as np
 import pandas as pd
 
-from bearing_rul.core.recording import NEW_BEARING
+from bearing_rul.core.recording import NEW_BEARING, STARTED
 from bearing_rul.models.vetting import UNFAMILIAR
 from bearing_rul.reading.events import Event
 from bearing_rul.reading.values import span_of
@@ -40,6 +40,11 @@ def doubt_the_data(
     if usable.sum() < FEWEST_READINGS:
         text = f"Too few readings to judge: {usable.sum()} of the {FEWEST_READINGS} that it takes."
         result.find(Advice.CHECK, text, moment_at(spell, 0))
+    if spell["event"].iloc[0] == STARTED:
+        result.flags.append(
+            "Its first, far quieter readings are taken for a machine at rest. If it ran then, give"
+            " `stopped_below: 0`."
+        )
     if not usable[-1]:
         _doubt_the_latest(result, spell)
     lately = rows.iloc[-LATELY:]
