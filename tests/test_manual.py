@@ -84,6 +84,7 @@ def test_after_a_run(samples, tmp_path):
     Project(tmp_path, tmp_path).run("bearing-rul", "init", "study")
     study = Project(tmp_path / "study", tmp_path / "raw")
     del study.env["BEARING_RUL_WORKERS"]
+    study.run("git", "branch", "--move", "--force", "main")
     study.only(["forecaster"])
     study.run("dvc", "repro")
     study.commit()
