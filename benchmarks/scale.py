@@ -42,7 +42,10 @@ def commands(folder: Path) -> dict[str, float]:
     commands["import numpy, scipy, pandas"] = [sys.executable, "-c", "import numpy, scipy, pandas"]
     rounds = []
     for cache in range(3):  # the commands take turns, so that a change in the load hits all
-        variables = {"BEARING_RUL_CACHE": f"{folder}{cache}", "BEARING_RUL_STATE": f"{folder}state"}
+        variables = {
+            "BEARING_RUL_CACHE": f"{folder}-{cache}",
+            "BEARING_RUL_STATE": f"{folder}state",
+        }
         rounds.append([run(*words, **variables) for words in commands.values()])
     return dict(zip(commands, np.median(rounds, axis=0), strict=True))
 

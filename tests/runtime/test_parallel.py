@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from bearing_rul.runtime.parallel import ONE_THREAD
+from bearing_rul.runtime.parallel import ONE_THREAD, in_parallel
 
 SCRIPT = """
 import os, sys, threading
@@ -30,3 +30,9 @@ def test_workers_share_the_imports_only_where_a_fork_is_safe(obstacle):
     printed = subprocess.check_output([sys.executable, "-c", SCRIPT, obstacle], env=env, text=True)
     shared = obstacle == "none" and sys.platform == "linux"
     assert printed == f"{{({shared}, '1')}}\n"
+
+
+def test_workers_that_are_not_forked_serve_the_next_call_too(monkeypatch):
+    monkeypatch.setenv("BEARING_RUL_WORKERS", "2")
+    workers = {pid for _ in range(3) for pid in in_parallel(lambda _: os.getpid(), range(4), 4)}
+    assert len(workers) <= 2 and os.getpid() not in workers

@@ -25,6 +25,7 @@ ONE_THREAD = {
     "OPENBLAS_NUM_THREADS": "1",
     "VECLIB_MAXIMUM_THREADS": "1",
 }
+IDLE_S = 300
 
 
 def worker_count() -> int:
@@ -58,12 +59,19 @@ def in_parallel(
         return on_cluster(address, work, jobs)
     if threaded or worker_count() == 1 or not total:
         return map(work, jobs)
-    context = None
-    if _may_fork():  # workers then share what is imported, in time and in memory
-        context = multiprocessing.get_context("fork")
-        for name in imports:
-            import_module(name)
-    return _in_processes(work, jobs, min(worker_count(), total), context)
+    count = min(worker_count(), total)
+    return _in_processes(_pool(count, imports), count, work, jobs)
+
+
+def _pool(count: int, imports: Iterable[str]) -> Any:
+    from joblib.externals import loky
+
+    start = {"initializer": _start_worker, "initargs": (os.getpid(),)}
+    if not _may_fork():  # new processes start slowly, so they stay for the next call
+        return loky.get_reusable_executor(count, timeout=IDLE_S, env=ONE_THREAD, **start)
+    for name in imports:  # forks share them, in time and in memory
+        import_module(name)
+    return loky.ProcessPoolExecutor(count, context=multiprocessing.get_context("fork"), **start)
 
 
 def _may_fork() -> bool:
@@ -73,13 +81,8 @@ def _may_fork() -> bool:
 
 
 def _in_processes(
-    work: Callable[[Job], Result], jobs: Iterable[Job], count: int, context: Any
+    pool: Any, count: int, work: Callable[[Job], Result], jobs: Iterable[Job]
 ) -> Iterator[Result]:
-    from joblib.externals.loky import ProcessPoolExecutor
-
-    pool = ProcessPoolExecutor(
-        count, context=context, initializer=_start_worker, initargs=[os.getpid()], env=ONE_THREAD
-    )
     running: set[Future[Result]] = set()
     try:
         for job in jobs:
@@ -92,8 +95,9 @@ def _in_processes(
         raise ChildProcessError(
             "a worker process was killed; if memory ran out, lower BEARING_RUL_WORKERS"
         ) from None
-    finally:
+    except BaseException:  # also a caller that stops early: no job may run on
         pool.shutdown(kill_workers=True)
+        raise
 
 
 def _start_worker(parent: int) -> None:
