@@ -36,3 +36,22 @@ def test_workers_that_are_not_forked_serve_the_next_call_too(monkeypatch):
     monkeypatch.setenv("BEARING_RUL_WORKERS", "2")
     workers = {pid for _ in range(3) for pid in in_parallel(lambda _: os.getpid(), range(4), 4)}
     assert len(workers) <= 2 and os.getpid() not in workers
+
+
+def test_a_stop_just_after_a_job_was_handed_over_prints_nothing():
+    script = """
+import time
+from contextlib import suppress
+from bearing_rul.runtime.parallel import in_parallel
+
+def jobs():
+    yield from (0, 0, 0, 9, 9)
+    raise KeyboardInterrupt
+
+for _ in range(15):
+    with suppress(KeyboardInterrupt):
+        list(in_parallel(time.sleep, jobs(), 9))
+"""
+    env = os.environ | ONE_THREAD | {"BEARING_RUL_WORKERS": "2"}
+    ended = subprocess.run([sys.executable, "-c", script], env=env, capture_output=True, text=True)
+    assert (ended.returncode, ended.stderr) == (0, "")

@@ -96,8 +96,16 @@ def _in_processes(
             "a worker process was killed; if memory ran out, lower BEARING_RUL_WORKERS"
         ) from None
     except BaseException:  # also a caller that stops early: no job may run on
-        pool.shutdown(kill_workers=True)
+        _kill(pool, running)
         raise
+
+
+def _kill(pool: Any, submitted: set[Future[Any]]) -> None:
+    """loky prints a traceback if it is killed before it has taken up the latest job."""
+    deadline = time.monotonic() + 1
+    while time.monotonic() < deadline and not all(f.running() or f.done() for f in submitted):
+        time.sleep(0.005)
+    pool.shutdown(kill_workers=True)
 
 
 def _start_worker(parent: int) -> None:
